@@ -1,0 +1,72 @@
+package sim
+
+import "github.com/retick/retick/dmath"
+
+// Frame is a drawing of a world, which every renderer takes: cells, then lines, then points.
+type Frame struct {
+	// Min and Max are the corners of the world, in its own units. They differ in Z only in 3D.
+	Min, Max dmath.Vec3
+	// YUp draws y upwards, as in physics. Otherwise Min.Y is the top, as in a grid. In 3D, z is up.
+	YUp bool
+	// Background lies behind everything. The zero value leaves it to the renderer, which picks a dark one.
+	Background Color
+	// Cells is an optional raster that covers the world, in Height rows of Width, from Min on.
+	Width, Height int
+	Cells         []Color
+	Lines         []Line
+	Points        []Point
+	// Legend says what the colours mean.
+	Legend []Swatch
+}
+
+// Point is an agent or a marker.
+type Point struct {
+	Pos dmath.Vec3
+	// Radius is in the world's units. Renderers keep the smallest points visible.
+	Radius float64
+	// Heading, unless zero, lets a renderer draw an arrowhead.
+	Heading dmath.Vec3
+	Color   Color
+	// ID is the agent's, or negative for a marker that cannot be selected.
+	ID int64
+}
+
+// Line is a thin segment.
+type Line struct {
+	From, To dmath.Vec3
+	Color    Color
+}
+
+// Swatch is one entry of a legend.
+type Swatch struct {
+	Label string
+	Color Color
+}
+
+// Reset empties f for another drawing, and keeps its memory.
+func (f *Frame) Reset() {
+	*f = Frame{Cells: f.Cells[:0], Lines: f.Lines[:0], Points: f.Points[:0], Legend: f.Legend[:0]}
+}
+
+// Raster makes the world width by height units, with a transparent cell on each, and returns the cells.
+func (f *Frame) Raster(width, height int) []Color {
+	f.Min, f.Max = dmath.Vec3{}, dmath.Vec3{X: float64(width), Y: float64(height)}
+	f.Width, f.Height, f.Cells = width, height, f.Cells[:0]
+	return zeroed(&f.Cells, width*height)
+}
+
+// Color is an sRGB colour with an opacity that is not premultiplied. The zero value is transparent.
+type Color struct{ R, G, B, A uint8 }
+
+// RGB returns the opaque colour written as 0xRRGGBB.
+func RGB(hex uint32) Color { return Color{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 255} }
+
+// Mix returns the colour that lies the fraction t of the way from c to d. It clamps t to 0 to 1.
+func (c Color) Mix(d Color, t float64) Color {
+	if !(t > 0) {
+		return c
+	}
+	w := int(min(t, 1) * 256)
+	mix := func(a, b uint8) uint8 { return uint8((int(a)*(256-w) + int(b)*w + 128) >> 8) }
+	return Color{mix(c.R, d.R), mix(c.G, d.G), mix(c.B, d.B), mix(c.A, d.A)}
+}
