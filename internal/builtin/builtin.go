@@ -1,0 +1,11 @@
+// Package builtin lists the models that ship with Retick, for the mains and for tests of every model.
+package builtin
+
+import (
+	"github.com/retick/retick/sim"
+)
+
+// Models returns the built-in models, in the order in which they are listed to users.
+func Models() []sim.Model {
+	return []sim.Model{}
+}
