@@ -1,0 +1,149 @@
+// Package link answers the viewer's questions about a timeline.
+//
+// A question is an operation's name and a request, in JSON unless noted, and an answer is bytes.
+// So HTTP and a WebAssembly engine in the page carry the same ones, and this package touches
+// no network and no file. page/link/types.js describes the same messages for the page.
+package link
+
+import "github.com/retick/retick/sim"
+
+// The operations. Those that [Steers] reports may change the timeline; the others leave even its
+// current step alone.
+const (
+	OpDescribe = "describe" // nothing; About
+	OpStatus   = "status"   // nothing; Status
+	OpFrame    = "frame"    // FrameRequest; a binary frame, see Painter
+	OpHistory  = "history"  // HistoryRequest; History
+	OpDiff     = "diff"     // DiffRequest; Difference
+	OpGIF      = "gif"      // GIFRequest; a GIF
+	OpSave     = "save"     // nothing; a recording
+	OpAdvance  = "advance"  // as OpFrame, and runs the branch on past its end
+	OpInput    = "input"    // InputRequest; Place
+	OpOpen     = "open"     // a recording; About
+)
+
+// Steers reports whether an operation may change the timeline. An unknown one counts as if it did.
+func Steers(op string) bool {
+	switch op {
+	case OpDescribe, OpStatus, OpFrame, OpHistory, OpDiff, OpGIF, OpSave:
+		return false
+	}
+	return true
+}
+
+// Question is one request of the page.
+type Question struct {
+	Op   string
+	Body []byte
+	// MaySteer is false for someone who only watches.
+	MaySteer bool
+	// Sender marks the inputs that the question logs.
+	Sender string
+}
+
+// Answer is the reply to a question.
+type Answer struct {
+	// Type is the media type of Body.
+	Type string
+	Body []byte
+}
+
+// Place is a step of a branch.
+type Place struct {
+	Branch string `json:"branch"`
+	Step   int64  `json:"step"`
+}
+
+// About is what stays the same for the life of a timeline.
+type About struct {
+	Model sim.Description `json:"model"`
+	// Config holds the keys' values at the start.
+	Config map[string]string `json:"config"`
+	// Title names what is shown, such as a file.
+	Title    string `json:"title"`
+	CanSteer bool   `json:"can_steer"`
+	CanOpen  bool   `json:"can_open"`
+}
+
+// Status is the shape of the timeline.
+type Status struct {
+	// Now is where the timeline itself stands, which another client may move.
+	Now      Place    `json:"now"`
+	Branches []Branch `json:"branches"`
+	// Epoch changes when another timeline takes this one's place.
+	Epoch int `json:"epoch"`
+}
+
+// Branch is one future. It shares the steps up to Fork with its parent.
+type Branch struct {
+	Name   string `json:"name"`
+	Parent string `json:"parent"`
+	Fork   int64  `json:"fork"`
+	First  int64  `json:"first"`
+	Last   int64  `json:"last"`
+	Marks  []Mark `json:"marks"`
+}
+
+// Mark is a logged input. Per-agent inputs have none.
+type Mark struct {
+	Step  int64     `json:"step"`
+	Input sim.Input `json:"input"`
+}
+
+// FrameRequest asks for the drawing of a step. If that step is far away the answer comes soon all
+// the same, with the step reached so far, and the page asks again.
+type FrameRequest struct {
+	Place
+	// Agent is the selected agent, if any.
+	Agent *int64 `json:"agent"`
+}
+
+// HistoryRequest asks for the metrics of a branch.
+type HistoryRequest struct {
+	Branch string `json:"branch"`
+}
+
+// History is a branch's metrics at evenly spaced steps.
+type History struct {
+	Steps  []int64  `json:"steps"`
+	Series []Series `json:"series"`
+	// Done is false if asking again would give more.
+	Done bool `json:"done"`
+}
+
+// Series is one metric over time.
+type Series struct {
+	Name   string   `json:"name"`
+	Values []Number `json:"values"`
+}
+
+// DiffRequest names two branches.
+type DiffRequest struct {
+	A string `json:"a"`
+	B string `json:"b"`
+}
+
+// Difference is the first place at which two branches differ.
+type Difference struct {
+	Equal bool   `json:"equal"`
+	Step  int64  `json:"step"`
+	Field string `json:"field"`
+	// Agent is negative if the field is no agent's.
+	Agent int64  `json:"agent"`
+	A     string `json:"a"`
+	B     string `json:"b"`
+}
+
+// GIFRequest asks for an animation of the steps From to To of a branch.
+type GIFRequest struct {
+	Branch string `json:"branch"`
+	From   int64  `json:"from"`
+	To     int64  `json:"to"`
+}
+
+// InputRequest logs inputs at a step and runs that step. In the past this starts a branch.
+// The answer is the place after that step.
+type InputRequest struct {
+	Place
+	Inputs []sim.Input `json:"inputs"`
+}
