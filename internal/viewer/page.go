@@ -27,7 +27,7 @@ const policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-sr
 	"object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // Page serves the page's files. Mount it, with its prefix stripped, at a path that ends in a slash.
-// The page sends its questions as POST ask/OP, relative to that path.
+// The page at ?sim=ID sends its questions as POST v1/simulations/ID/view/OP, relative to that path.
 func Page() http.Handler {
 	files := http.FileServerFS(Files())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -19,7 +19,6 @@ const (
 	OpSave     = "save"     // nothing; a recording
 	OpAdvance  = "advance"  // as OpFrame, and runs the branch on past its end
 	OpInput    = "input"    // InputRequest; Place
-	OpOpen     = "open"     // a recording; About
 )
 
 // Steers reports whether an operation may change the timeline. An unknown one counts as if it did.
@@ -58,11 +57,8 @@ type Place struct {
 type About struct {
 	Model sim.Description `json:"model"`
 	// Config holds the keys' values at the start.
-	Config map[string]string `json:"config"`
-	// Title names what is shown, such as a file.
-	Title    string `json:"title"`
-	CanSteer bool   `json:"can_steer"`
-	CanOpen  bool   `json:"can_open"`
+	Config   map[string]string `json:"config"`
+	CanSteer bool              `json:"can_steer"`
 }
 
 // Status is the shape of the timeline.
@@ -70,8 +66,8 @@ type Status struct {
 	// Now is where the timeline itself stands, which another client may move.
 	Now      Place    `json:"now"`
 	Branches []Branch `json:"branches"`
-	// Epoch changes when another timeline takes this one's place.
-	Epoch int `json:"epoch"`
+	// Origin is the hash of the first state. It changes when another timeline takes this one's place.
+	Origin string `json:"origin"`
 }
 
 // Branch is one future. It shares the steps up to Fork with its parent.

@@ -1,21 +1,43 @@
 /** @import { Link } from "./types.js" */
 
 /**
- * Links the page to the server that sent it.
+ * Links the page to the simulation that its URL names, on the server that sent it.
  * @returns {Promise<Link>}
  */
 export async function connect() {
-  return { ask };
+  const route = simulationRoute();
+  return {
+    ask: async (op, body) => (await call(`${route}/view/${op}`, body)).arrayBuffer(),
+    open: openRecording,
+  };
 }
 
-/** @type {Link["ask"]} */
-async function ask(op, body) {
-  const type = op === "open" ? "application/octet-stream" : "application/json";
-  const request = { method: "POST", headers: { "Content-Type": type }, body };
-  const response = await fetch(`ask/${op}`, request).catch(() => {
+/** The relative URL of the simulation that the page's URL names. */
+export function simulationRoute() {
+  return `v1/simulations/${encodeURIComponent(new URLSearchParams(location.search).get("sim") ?? "")}`;
+}
+
+/**
+ * Uploads a recording and goes to the simulation that it becomes.
+ * @param {File} recording
+ */
+export async function openRecording(recording) {
+  const { id } = await (await call("v1/recordings", recording)).json();
+  location.assign(`?${new URLSearchParams({ sim: id })}`);
+}
+
+/**
+ * Posts a body, or else gets a URL, and turns a problem document into an Error.
+ * @param {string} url
+ * @param {File | Uint8Array<ArrayBuffer> | string} [body]
+ */
+export async function call(url, body) {
+  const type = body instanceof File ? "application/octet-stream" : "application/json";
+  const request = body === undefined ? {} : { method: "POST", headers: { "Content-Type": type }, body };
+  const response = await fetch(url, request).catch(() => {
     throw new Error("The server does not answer. Is it still running?");
   });
-  if (response.ok) return response.arrayBuffer();
+  if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   throw new Error(problem.detail ?? `The server answered ${response.status} ${response.statusText}`);
 }

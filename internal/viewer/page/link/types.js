@@ -5,6 +5,8 @@
  * @typedef {object} Link
  * @property {(op: string, body: Uint8Array<ArrayBuffer>) => Promise<ArrayBuffer>} ask
  *   Answers one of package link's operations, or rejects with an Error that a user can read.
+ * @property {(recording: File) => Promise<void>} [open]
+ *   Shows a recording instead, by going to another URL or by answering for it from now on.
  * @property {Live} [live] Makes the page follow a shared world. Then `ask` need only answer "describe".
  */
 
@@ -31,9 +33,7 @@
  * @typedef {object} About
  * @property {{name: string, summary: string, params: Param[], inputs: InputKind[] | null}} model
  * @property {Record<string, string>} config
- * @property {string} title
  * @property {boolean} can_steer
- * @property {boolean} can_open
  */
 
 /**
@@ -57,7 +57,7 @@
 /** @typedef {{branch: string, step: number}} Place */
 /** @typedef {{step: number, input: Input}} Mark */
 /** @typedef {{name: string, parent: string, fork: number, first: number, last: number, marks: Mark[]}} Branch */
-/** @typedef {{now: Place, branches: Branch[], epoch: number}} Status */
+/** @typedef {{now: Place, branches: Branch[], origin: string}} Status */
 /** @typedef {{steps: number[], series: {name: string, values: (number | null)[]}[], done: boolean}} History */
 /** @typedef {{equal: boolean, step: number, field: string, agent: number, a: string, b: string}} Difference */
 
