@@ -1,0 +1,13 @@
+//go:build !js
+
+package app
+
+import "github.com/spf13/cobra"
+
+// commands returns the subcommands, in the order of the help text.
+func (p *program) commands() []*cobra.Command {
+	return []*cobra.Command{
+		p.modelsCommand(),
+		p.runCommand(),
+	}
+}

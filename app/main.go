@@ -1,0 +1,88 @@
+//go:build !js
+
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/internal/buildinfo"
+	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/sim"
+)
+
+// Main runs the command that the process's arguments name, and exits: with 0 for success, 1 for a
+// failure or a difference, and 2 for a wrong call or config.
+func Main(models ...sim.Model) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
+	p := &program{name: filepath.Base(os.Args[0]), models: models, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(p.execute(ctx, os.Args[1:]))
+}
+
+// program is what every command shares. A command's context ends at Ctrl-C.
+type program struct {
+	name           string
+	models         []sim.Model
+	stdout, stderr io.Writer
+}
+
+func (p *program) execute(ctx context.Context, args []string) int {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           p.name,
+		Short:         "Deterministic multi-agent simulation that you can rewind",
+		Version:       buildinfo.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	// Whatever goes wrong before a command starts is cobra's complaint about the call.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		started = err == nil
+		return err
+	}
+	root.AddCommand(p.commands()...)
+	root.SetArgs(args)
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = usagef("%s\nSee \"%s --help\".", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	}
+	return p.report(err)
+}
+
+// model returns the model of that name, in any letter case.
+func (p *program) model(name string) (sim.Model, error) {
+	names := make([]string, len(p.models))
+	for i, m := range p.models {
+		if names[i] = m.Describe().Name; strings.EqualFold(names[i], name) {
+			return m, nil
+		}
+	}
+	return nil, usagef("unknown model %.80q%s\nThe models are: %s.", name, suggest.Hint(name, names), strings.Join(names, ", "))
+}
+
+// wantArgs accepts exactly the named arguments.
+func wantArgs(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("missing %s", strings.Join(names[len(args):], " and "))
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %.80q", args[len(names)])
+		}
+		return nil
+	}
+}

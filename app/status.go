@@ -1,0 +1,69 @@
+//go:build !js
+
+package app
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/sim"
+)
+
+// status is the one object that --json prints about a world.
+type status struct {
+	Model    string      `json:"model"`
+	Step     int64       `json:"step"`
+	Hash     string      `json:"hash"`
+	Metrics  sim.Metrics `json:"metrics"`
+	Warnings []string    `json:"warnings"`
+}
+
+// statusOf describes a world, with the warnings that [program.warn] has gathered.
+func statusOf(model string, step int64, w sim.World, warnings []string) (status, error) {
+	root := w.State()
+	plan, err := state.PlanOf(root)
+	if err != nil {
+		return status{}, err
+	}
+	s := status{Model: model, Step: step, Hash: fmt.Sprintf("%016x", plan.Hash(root)), Warnings: append([]string{}, warnings...)}
+	w.Metrics(&s.Metrics)
+	return s, nil
+}
+
+func (p *program) printStatus(s status, asJSON bool) error {
+	if asJSON {
+		return p.printJSON(s)
+	}
+	out := tabwriter.NewWriter(p.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(out, "%s at step %d, hash %s\n", s.Model, s.Step, s.Hash)
+	for _, m := range s.Metrics {
+		fmt.Fprintf(out, "  %s\t%s\n", m.Name, m)
+	}
+	return out.Flush()
+}
+
+// printJSON prints one value on one line.
+func (p *program) printJSON(value any) error {
+	out := json.NewEncoder(p.stdout)
+	out.SetEscapeHTML(false)
+	return out.Encode(value)
+}
+
+// warn prints those of a world's warnings that are not in said, and returns said with them added.
+// Call it at the start and the end of a run.
+func (p *program) warn(said []string, w sim.World) []string {
+	warner, ok := w.(sim.Warner)
+	if !ok {
+		return said
+	}
+	for _, warning := range warner.Warnings() {
+		if !slices.Contains(said, warning) {
+			fmt.Fprintln(p.stderr, "warning:", warning)
+			said = append(said, warning)
+		}
+	}
+	return said
+}
