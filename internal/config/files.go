@@ -28,14 +28,25 @@ func FromDisk(s Setting) (string, io.Reader, error) {
 	if s.Line > 0 && !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(s.Source), path)
 	}
-	f, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) && strings.Contains(path, `\`) { // The config was written on Windows.
-		f, err = os.Open(strings.ReplaceAll(path, `\`, "/"))
-	}
+	f, err := os.Open(standIn(path))
 	if err != nil {
 		return path, nil, err
 	}
 	return f.Name(), f, nil
+}
+
+// standIn returns the file that a path means: itself, the same with the slashes of Windows turned,
+// or the last part of a run's Parquet output.
+func standIn(path string) string {
+	for _, candidate := range []string{path, strings.ReplaceAll(path, `\`, "/"), table.Parts.Target(path)} {
+		if parts, _ := table.ListParts(candidate); len(parts) > 0 {
+			return parts[len(parts)-1].Path
+		}
+		if _, err := os.Stat(candidate); err == nil {
+			return candidate
+		}
+	}
+	return path
 }
 
 // FromBytes opens only the files that it is given, by name, and never the disk.
