@@ -1,0 +1,90 @@
+package grid
+
+import (
+	"slices"
+	"sync/atomic"
+)
+
+// index finds a group's entities by cell. It is built when a search first needs it and kept up
+// until rows move, so a kind that nobody looks for moves for free.
+//
+// The order within a cell depends on that history, so no result may depend on it.
+type index struct {
+	fresh  atomic.Bool
+	heads  []int32 // by cell: the first link, or 0
+	counts []int32 // by cell
+	links  []link  // by row, plus 1; link 0 takes the writes that would need a branch
+}
+
+type link struct{ prev, next, cell int32 }
+
+func (ix *index) link(row int32, cell int) {
+	if n := int(row) + 2; n > len(ix.links) {
+		ix.links = append(ix.links, make([]link, n-len(ix.links))...)
+	}
+	ix.push(row, cell)
+}
+
+func (ix *index) push(row int32, cell int) {
+	head := ix.heads[cell]
+	ix.links[row+1] = link{next: head, cell: int32(cell)}
+	ix.links[head].prev = row + 1
+	ix.heads[cell] = row + 1
+	ix.counts[cell]++
+}
+
+func (ix *index) unlink(row int32) {
+	l := ix.links[row+1]
+	ix.links[l.next].prev = l.prev
+	ix.links[l.prev].next = l.next
+	head := ix.heads[l.cell]
+	if l.prev == 0 {
+		head = l.next
+	}
+	ix.heads[l.cell] = head
+	ix.counts[l.cell]--
+}
+
+func (ix *index) relink(row int32, cell int) {
+	ix.unlink(row)
+	ix.push(row, cell)
+}
+
+// empty makes the index hold nothing, at a cost in proportion to the rows that it held.
+func (ix *index) empty(cells, rows int) {
+	switch {
+	case ix.heads == nil:
+		ix.heads, ix.counts = make([]int32, cells), make([]int32, cells)
+	case cells < 16*len(ix.links):
+		clear(ix.heads)
+		clear(ix.counts)
+	default:
+		for _, l := range ix.links {
+			ix.heads[l.cell], ix.counts[l.cell] = 0, 0
+		}
+	}
+	ix.links = slices.Grow(ix.links[:0], rows+1)[:rows+1]
+}
+
+// indexed returns a group's index, up to date. Parallel readers may all call it.
+func (p *population[E]) indexed(g *group) *index {
+	if !g.fresh.Load() {
+		p.reindex(g)
+	}
+	return &g.index
+}
+
+func (p *population[E]) reindex(g *group) {
+	p.indexing.Lock()
+	defer p.indexing.Unlock()
+	if g.fresh.Load() {
+		return
+	}
+	g.empty(p.width*p.height, p.total())
+	for _, row := range g.rows {
+		if e := p.row(row); !e.gone {
+			g.push(row, int(e.y)*p.width+int(e.x))
+		}
+	}
+	g.fresh.Store(true)
+}

@@ -1,0 +1,205 @@
+package grid
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"sync"
+)
+
+// population holds the entities as rows in ID order. Within a step no row moves: the removed are
+// only marked, and newborns that do not fit go to the spill. So pointers and row numbers hold until settle.
+type population[E any] struct {
+	rows   []Entity[E] `sim:"entities,agents"`
+	nextID int64
+
+	plane    `sim:"-"`
+	spill    []*[spillRows]Entity[E] `sim:"-"`
+	spilled  int                     `sim:"-"`
+	removed  int                     `sim:"-"`
+	everyone group                   `sim:"-"`
+	kinds    []group                 `sim:"-"`
+	indexing sync.Mutex              `sim:"-"`
+}
+
+const spillRows = 256
+
+// A group is the entities of one kind, or of all.
+type group struct {
+	rows   []int32 // ascending, with those removed in this step
+	adults int     // how many of the rows there were when the step began
+	alive  int
+	index
+}
+
+func (p *population[E]) total() int { return len(p.rows) + p.spilled }
+
+func (p *population[E]) row(i int32) *Entity[E] {
+	if uint(i) < uint(len(p.rows)) {
+		return &p.rows[i]
+	}
+	n := uint(i) - uint(len(p.rows))
+	return &p.spill[n/spillRows][n%spillRows]
+}
+
+func (p *population[E]) group(kind Kind) *group {
+	if kind == Any {
+		return &p.everyone
+	}
+	if uint(kind) >= uint(len(p.kinds)) {
+		panic(kindError(kind))
+	}
+	return &p.kinds[kind]
+}
+
+type kindError Kind
+
+func (k kindError) Error() string {
+	return fmt.Sprintf("grid: kind %d is not one of the definition's Kinds", k)
+}
+
+// find returns the living entity with that ID, or nil.
+func (p *population[E]) find(id int64) *Entity[E] {
+	n := p.total()
+	i := sort.Search(n, func(i int) bool { return p.row(int32(i)).id >= id })
+	if i == n || p.row(int32(i)).id != id || p.row(int32(i)).gone {
+		return nil
+	}
+	return p.row(int32(i))
+}
+
+// add makes a row for a newborn on a cell inside the plane, and leaves its State to the caller.
+func (p *population[E]) add(kind Kind, at Pos) *Entity[E] {
+	if uint(kind) >= uint(len(p.kinds)) {
+		panic(kindError(kind))
+	}
+	i := int32(p.total())
+	if len(p.rows) < cap(p.rows) {
+		p.rows = p.rows[:len(p.rows)+1]
+	} else if p.spilled++; p.spilled > len(p.spill)*spillRows {
+		p.spill = append(p.spill, new([spillRows]Entity[E]))
+	}
+	e := p.row(i)
+	e.id, e.x, e.y, e.row, e.kind, e.gone = p.nextID, int32(at.X), int32(at.Y), i, kind, false
+	p.nextID++
+	p.kinds[kind].join(i, p.number(at))
+	p.everyone.join(i, p.number(at))
+	return e
+}
+
+func (g *group) join(row int32, cell int) {
+	g.rows = append(g.rows, row)
+	g.alive++
+	if g.fresh.Load() {
+		g.link(row, cell)
+	}
+}
+
+func (p *population[E]) remove(e *Entity[E]) {
+	if e.gone {
+		return
+	}
+	e.gone = true
+	p.removed++
+	p.kinds[e.kind].leave(e.row)
+	p.everyone.leave(e.row)
+}
+
+func (g *group) leave(row int32) {
+	g.alive--
+	if g.fresh.Load() {
+		g.unlink(row)
+	}
+}
+
+func (p *population[E]) move(e *Entity[E], to Pos) {
+	if e.gone {
+		return
+	}
+	if !p.inside(to) {
+		to = p.confine(to)
+	}
+	e.x, e.y = int32(to.X), int32(to.Y)
+	if g := &p.kinds[e.kind]; g.fresh.Load() {
+		g.relink(e.row, p.number(to))
+	}
+	if g := &p.everyone; g.fresh.Load() {
+		g.relink(e.row, p.number(to))
+	}
+}
+
+// settle ends a step: it closes the gaps that the removed left, and lets the newborns act.
+func (p *population[E]) settle() {
+	if p.spilled > 0 {
+		p.rows = slices.Grow(p.rows, p.spilled+p.total()/2)
+		for i, chunk := range p.spill {
+			p.rows = append(p.rows, chunk[:min(p.spilled-i*spillRows, spillRows)]...)
+		}
+		p.spill, p.spilled = nil, 0
+	}
+	if p.removed > 0 {
+		p.compact()
+	}
+	p.everyone.adults = len(p.rows)
+	for k := range p.kinds {
+		p.kinds[k].adults = len(p.kinds[k].rows)
+	}
+}
+
+// compact drops the removed rows. Who died is unpredictable, so it does not branch on that.
+func (p *population[E]) compact() {
+	rows, kinds, kept := p.rows, p.kinds, 0
+	for k := range kinds {
+		kinds[k].alive = 0
+		kinds[k].rows = append(kinds[k].rows, 0) // Room for a last write that is not kept.
+	}
+	for i := range rows {
+		keep := 1
+		if rows[i].gone {
+			keep = 0
+		}
+		g := &kinds[rows[i].kind]
+		g.rows[g.alive] = int32(kept)
+		g.alive += keep
+		rows[kept] = rows[i]
+		rows[kept].row = int32(kept)
+		kept += keep
+	}
+	p.rows, p.removed = rows[:kept], 0
+	for k := range kinds {
+		kinds[k].rows = kinds[k].rows[:kinds[k].alive]
+		kinds[k].fresh.Store(false)
+	}
+	p.everyone.rows = p.everyone.rows[:kept]
+	p.everyone.fresh.Store(false)
+}
+
+// restored validates rows that were loaded, and rebuilds the groups.
+func (p *population[E]) restored() error {
+	p.spill, p.spilled, p.removed = nil, 0, 0
+	for kind := Any; int(kind) < len(p.kinds); kind++ {
+		g := p.group(kind)
+		g.rows, g.alive = g.rows[:0], 0
+		g.fresh.Store(false)
+	}
+	if p.nextID < 0 || p.nextID > maxID || len(p.rows) > MaxEntities {
+		return fmt.Errorf("there are %d entities and the next ID is %d", len(p.rows), p.nextID)
+	}
+	last := int64(-1)
+	for i := range p.rows {
+		e := &p.rows[i]
+		switch {
+		case e.id <= last || e.id >= p.nextID:
+			return fmt.Errorf("entity %d is out of order, or not below the next ID, %d", e.id, p.nextID)
+		case uint(e.kind) >= uint(len(p.kinds)):
+			return fmt.Errorf("entity %d is of kind %d, which the model does not have", e.id, e.kind)
+		case !p.inside(e.Pos()):
+			return fmt.Errorf("entity %d is at (%d, %d), outside the %d by %d grid", e.id, e.x, e.y, p.width, p.height)
+		}
+		last, e.row, e.gone = e.id, int32(i), false
+		p.kinds[e.kind].join(e.row, 0)
+		p.everyone.join(e.row, 0)
+	}
+	p.settle()
+	return nil
+}

@@ -1,0 +1,193 @@
+package grid
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/retick/retick/rng"
+)
+
+// A hit is an entity or a cell that a search found.
+type hit struct {
+	distance2 int
+	lot       rng.Key
+	at        int32 // its row or its number
+}
+
+var noHit = hit{distance2: math.MaxInt}
+
+func (h hit) compare(other hit) int {
+	if h.distance2 != other.distance2 {
+		return cmp.Compare(h.distance2, other.distance2)
+	}
+	return cmp.Compare(h.lot, other.lot)
+}
+
+// Entities yields the entities of a kind in an area, nearest to its centre first, in a straight
+// line. Those equally near come in a random order, so that no direction or ID has an edge.
+func (v *View[P, C, E, G]) Entities(kind Kind, a Area) iter.Seq[Entity[E]] {
+	return func(yield func(Entity[E]) bool) {
+		v.eachNear(kind, a, func(e *Entity[E]) bool { return yield(*e) })
+	}
+}
+
+func (v *View[P, C, E, G]) eachNear(kind Kind, a Area, yield func(*Entity[E]) bool) {
+	start := len(v.found)
+	v.search(v.w.group(kind), a, a.radius, func(e *Entity[E], distance2 int) {
+		v.found = append(v.found, hit{distance2, v.lot(e.id), e.row})
+	})
+	hits := v.found[start:]
+	slices.SortFunc(hits, hit.compare)
+	for _, h := range hits {
+		if e := v.w.row(h.at); !e.gone && !yield(e) {
+			break
+		}
+	}
+	v.found = v.found[:start]
+}
+
+// Nearest returns the first entity that Entities would yield, if there is one.
+func (v *View[P, C, E, G]) Nearest(kind Kind, a Area) (Entity[E], bool) {
+	return copyOf(v.nearest(kind, a))
+}
+
+func (v *View[P, C, E, G]) nearest(kind Kind, a Area) *Entity[E] {
+	w, g, best := v.w, v.w.group(kind), noHit
+	if a.radius == 0 && w.inside(a.center) {
+		return v.pickOn(w.indexed(g), w.number(a.center))
+	}
+	for reach := firstReach; ; reach *= 4 {
+		if w.isSparse(g, min(reach, a.radius)) {
+			reach = maxRadius
+		}
+		v.search(g, a, reach, func(e *Entity[E], distance2 int) {
+			if distance2 > best.distance2 {
+				return
+			}
+			if h := (hit{distance2, v.lot(e.id), e.row}); h.compare(best) < 0 {
+				best = h
+			}
+		})
+		if best.settles(a, reach) {
+			break
+		}
+	}
+	if best == noHit {
+		return nil
+	}
+	return w.row(best.at)
+}
+
+// firstReach is how far a search for the nearest looks before it looks further.
+const firstReach = 4
+
+// settles reports whether a search within reach need not go on.
+func (h hit) settles(a Area, reach int) bool {
+	return reach >= min(a.radius, maxRadius) || h.distance2 <= reach*reach
+}
+
+// pickOn returns the entity with the lowest lot on one cell, or nil.
+func (v *View[P, C, E, G]) pickOn(ix *index, cell int) (best *Entity[E]) {
+	for l := ix.heads[cell]; l != 0; l = ix.links[l].next {
+		if e := v.w.row(l - 1); e != v.self && (best == nil || v.lot(e.id) < v.lot(best.id)) {
+			best = e
+		}
+	}
+	return best
+}
+
+// NearestCell returns the cell nearest to an area's centre that passes the test, if any does.
+// Of those equally near it picks one at random. The test may see a cell twice, or not at all.
+func (v *View[P, C, E, G]) NearestCell(a Area, test func(C) bool) (Pos, bool) {
+	w, best := v.w, noHit
+	for reach := firstReach; ; reach *= 4 {
+		w.scan(a, reach, func(r run) bool {
+			for i, c := range w.cells[r.first:][:r.n] {
+				distance2 := Pos{r.offset.X + i, r.offset.Y}.length2()
+				if distance2 > best.distance2 || !test(c) {
+					continue
+				}
+				if h := (hit{distance2, v.lot(int64(r.first + i)), int32(r.first + i)}); h.compare(best) < 0 {
+					best = h
+				}
+			}
+			return true
+		})
+		if best.settles(a, reach) {
+			break
+		}
+	}
+	if best == noHit {
+		return Pos{}, false
+	}
+	return w.pos(int(best.at)), true
+}
+
+// Count returns how many entities Entities would yield.
+func (v *View[P, C, E, G]) Count(kind Kind, a Area) int {
+	w, g, n := v.w, v.w.group(kind), 0
+	if w.isSparse(g, a.radius) {
+		v.search(g, a, a.radius, func(*Entity[E], int) { n++ })
+		return n
+	}
+	n = w.sum(w.indexed(g).counts, a)
+	if e := v.self; e != nil && !e.gone && (kind == e.kind || kind == Any) && a.holds(w.offset(a.center, e.Pos())) {
+		n--
+	}
+	return n
+}
+
+// sum adds up the counts of an area's cells.
+func (g *plane) sum(counts []int32, a Area) int {
+	var n int32
+	corner, side := a.center.Sub(Pos{a.radius, a.radius}), 2*a.radius+1
+	if a.shape == square && a.radius >= 0 && g.inside(corner) && g.inside(corner.Add(Pos{side - 1, side - 1})) {
+		for first := g.number(corner); first < g.number(corner)+side*g.width; first += g.width {
+			for _, count := range counts[first : first+side] {
+				n += count
+			}
+		}
+		return int(n)
+	}
+	g.scan(a, a.radius, func(r run) bool {
+		for _, count := range counts[r.first:][:r.n] {
+			n += count
+		}
+		return true
+	})
+	return int(n)
+}
+
+// isSparse reports whether it is quicker to try all of a group than the cells within reach.
+func (g *plane) isSparse(of *group, reach int) bool {
+	side := 2*min(max(reach, 0), maxRadius) + 1
+	return 4*len(of.rows) < min(side, g.width)*min(side, g.height)
+}
+
+// search visits, in no particular order, a group's entities in an area. It may leave out those
+// beyond reach on either axis.
+func (v *View[P, C, E, G]) search(g *group, a Area, reach int, visit func(e *Entity[E], distance2 int)) {
+	w := v.w
+	if w.isSparse(g, min(reach, a.radius)) {
+		for _, row := range g.rows {
+			e := w.row(row)
+			if d := w.offset(a.center, Pos{int(e.x), int(e.y)}); a.holds(d) && !e.gone && e != v.self {
+				visit(e, d.length2())
+			}
+		}
+		return
+	}
+	ix := w.indexed(g)
+	w.scan(a, reach, func(r run) bool {
+		for i, l := range ix.heads[r.first:][:r.n] {
+			for ; l != 0; l = ix.links[l].next {
+				if e := w.row(l - 1); e != v.self {
+					visit(e, Pos{r.offset.X + i, r.offset.Y}.length2())
+				}
+			}
+		}
+		return true
+	})
+}

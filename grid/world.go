@@ -1,0 +1,100 @@
+package grid
+
+import (
+	"fmt"
+
+	"github.com/retick/retick/rng"
+	"github.com/retick/retick/sim"
+)
+
+// world is the state of a grid model.
+type world[P, C, E, G any] struct {
+	cells         []C
+	population[E] `sim:",inline"`
+	globals       G
+
+	engine[P, C, E, G] `sim:"-"`
+}
+
+// engine is what a world needs to run, none of which is state.
+type engine[P, C, E, G any] struct {
+	model     *model[P, C, E, G]
+	context   *sim.Context[P]
+	key       rng.Key // of the phase under way
+	fault     error   // of the step under way
+	unborn    Entity[E]
+	universe  Universe[P, C, E, G]
+	reader    View[P, C, E, G]
+	turns     []*Turn[P, C, E, G]
+	observers []observer[P, C, E, G]
+
+	queue     []int32
+	deciders  []int32
+	decide    func(*Turn[P, C, E, G])
+	decisions []decision
+	sorter    sorter
+	nextCells []C
+	cellRule  func(*View[P, C, E, G], Pos, C) C
+	// A method value allocates, so these are made once.
+	decideTask, cellTask func(task, worker int)
+}
+
+// edit returns the universe, ready for the phase under way.
+func (w *world[P, C, E, G]) edit() *Universe[P, C, E, G] {
+	w.universe.begin(w, w.key.At(editDraws))
+	return &w.universe
+}
+
+// read returns a view for use between steps.
+func (w *world[P, C, E, G]) read() *View[P, C, E, G] {
+	w.reader.begin(w, w.context.Key("grid.read"))
+	return &w.reader
+}
+
+func (m *model[P, C, E, G]) init(c *sim.Context[P], w *world[P, C, E, G]) error {
+	size := m.Size(c.Params)
+	w.model, w.context, w.plane = m, c, size.plane()
+	w.decideTask, w.cellTask = w.decideSome, w.updateCells
+	w.cells = make([]C, size.Width*size.Height)
+	w.rows = make([]Entity[E], 0, size.Entities)
+	w.kinds = make([]group, len(m.Kinds))
+	if m.Init != nil {
+		w.key = c.Key("grid.init")
+		u := w.edit()
+		if err := m.Init(u); err != nil {
+			return err
+		}
+		c.Params = u.Params
+	}
+	w.settle()
+	return w.fault
+}
+
+func (m *model[P, C, E, G]) step(c *sim.Context[P], w *world[P, C, E, G]) error {
+	if err := w.checkInputs(); err != nil {
+		return err
+	}
+	w.notifyBefore()
+	w.applyInputs()
+	phases := c.Key("grid.phase")
+	for i := 0; i < len(m.Step.parts) && w.fault == nil; i++ {
+		w.key = phases.At(int64(i))
+		m.Step.parts[i](w)
+	}
+	w.settle()
+	if w.fault == nil {
+		w.notifyAfter()
+	}
+	return w.fault
+}
+
+func (m *model[P, C, E, G]) restored(c *sim.Context[P], w *world[P, C, E, G]) error {
+	w.fault = nil
+	if m.Size(c.Params).plane() != w.plane || len(w.cells) != w.width*w.height {
+		return fmt.Errorf("the state, with %d cells, is not of a %d by %d grid", len(w.cells), w.width, w.height)
+	}
+	if err := w.restored(); err != nil || m.Validate == nil {
+		return err
+	}
+	return m.Validate(w.read())
+}
