@@ -2,10 +2,17 @@
 package builtin
 
 import (
+	"github.com/retick/retick/models/fish"
+	"github.com/retick/retick/models/schelling"
+	"github.com/retick/retick/models/wolfsheep"
 	"github.com/retick/retick/sim"
 )
 
 // Models returns the built-in models, in the order in which they are listed to users.
 func Models() []sim.Model {
-	return []sim.Model{}
+	return []sim.Model{
+		fish.Model,
+		schelling.Model,
+		wolfsheep.Model,
+	}
 }
