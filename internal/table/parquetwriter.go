@@ -18,7 +18,7 @@ const groupRows = 1 << 20
 
 // parquetEncoder writes files one after another, and keeps its buffers while their columns stay the same.
 type parquetEncoder struct {
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns []sim.Column
 	values  []parquet.Value
 	pending int
@@ -45,7 +45,7 @@ func (e *parquetEncoder) start(out io.Writer, columns []sim.Column) {
 		fields.fields = append(fields.fields, namedField{parquet.Optional(node), c.Name})
 		e.columns = append(e.columns, sim.Column{Name: c.Name, Type: c.Type})
 	}
-	e.writer = parquet.NewWriter(out, parquet.NewSchema("retick", fields), parquet.Compression(&parquet.Zstd))
+	e.writer = parquet.NewGenericWriter[any](out, parquet.NewSchema("retick", fields), parquet.Compression(&parquet.Zstd))
 }
 
 func (e *parquetEncoder) write(columns []sim.Column) error {
