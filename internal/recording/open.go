@@ -1,0 +1,165 @@
+package recording
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+)
+
+// Read opens the recording in r. It refuses any chunk of over limit bytes. New steps stay in memory.
+func Read(r io.ReaderAt, size, limit int64) (*Store, error) {
+	fresh := func() *Store {
+		s := newStore(limit)
+		s.medium = medium{file: r, fileSize: size, size: size}
+		return s
+	}
+	s := fresh()
+	if err := s.checkPrefix(); err != nil {
+		return nil, err
+	}
+	if found, indexErr := s.readIndex(); !found || indexErr != nil {
+		s = fresh()
+		if err := s.recover(indexErr); err != nil {
+			return nil, err
+		}
+	}
+	if !s.hasFirstState() {
+		return nil, errors.New("the recording ends before its first state is whole, so there is nothing to open")
+	}
+	return s, nil
+}
+
+func (s *Store) hasFirstState() bool {
+	return len(s.branches) > 0 && s.KeyframeBefore(s.branches[0], s.branches[0].Start) >= 0
+}
+
+func (s *Store) checkPrefix() error {
+	b := make([]byte, min(s.medium.size, prefixSize))
+	if err := s.medium.read(b, 0); err != nil {
+		return err
+	}
+	n := min(len(b), len(magic))
+	switch {
+	case len(b) == 0:
+		return errors.New("the file is empty, so it is not a recording")
+	case string(b[:n]) != magic[:n]:
+		return errors.New("this is not a .retick recording, or it is damaged at byte 0")
+	case len(b) < prefixSize:
+		return nil // It has no first state, which Read reports.
+	case crc32.ChecksumIEEE(b[:16]) != le.Uint32(b[16:]):
+		return damage(0, "its version fails its checksum")
+	case le.Uint32(b[12:]) != Version:
+		return fmt.Errorf("the recording is in format %d, and this build reads only format %d; use a newer Retick", le.Uint32(b[12:]), Version)
+	}
+	return nil
+}
+
+// readIndex reads the index of a file that was closed.
+func (s *Store) readIndex() (found bool, err error) {
+	last := s.medium.size - headerSize
+	end, err := s.readHeader(last)
+	if found = err == nil && end.kind == kindEnd; !found {
+		return false, nil
+	}
+	h, payload, err := s.readChunk(end.step, kindIndex)
+	if err != nil {
+		return true, err
+	}
+	if end.step+headerSize+int64(h.stored) != last || len(payload)%entrySize != 0 {
+		return true, damage(end.step, "the index is not of the right size")
+	}
+	next := int64(prefixSize)
+	for b := range slices.Chunk(bytes.Clone(payload), entrySize) {
+		e := parseEntry(b)
+		if e.offset < next || e.offset > end.step || e.size < headerSize+8*int64(e.count) || e.size > end.step-e.offset {
+			return true, damage(end.step, "the index lists a chunk that cannot be there")
+		}
+		if next = e.offset + e.size; listed(e.kind) {
+			if err := s.admit(e); err != nil {
+				return true, err
+			}
+		}
+	}
+	return true, nil
+}
+
+// recover finds the chunks of a file without a sound index, from their headers.
+func (s *Store) recover(indexErr error) error {
+	whole, err := s.scan(false)
+	var damaged *DamageError
+	switch {
+	case err != nil && !errors.Is(err, errCut) && (!errors.As(err, &damaged) || !s.hasFirstState()):
+		return err
+	case !s.hasFirstState():
+		return nil
+	case damaged != nil:
+		s.damage = err
+		s.warnings = append(s.warnings, fmt.Sprintf("%v; it is read up to there, step %d", err, s.lastStep()))
+	case indexErr != nil:
+		s.warnings = append(s.warnings, fmt.Sprintf("%v; it is read without its index", indexErr))
+	default:
+		s.warnings = append(s.warnings, fmt.Sprintf(
+			"the recording is unfinished: its last whole chunk ends at byte %d, step %d", whole, s.lastStep()))
+	}
+	s.medium.fileSize, s.medium.size, s.unsealed = whole, whole, true
+	return nil
+}
+
+// lastStep returns the end of the branch that was written last.
+func (s *Store) lastStep() int64 { return s.branches[s.index[len(s.index)-1].branch].End }
+
+// scan admits the chunks in order, and returns where the last whole one ends.
+func (s *Store) scan(payloads bool) (offset int64, err error) {
+	for offset = prefixSize; offset < s.medium.size; {
+		h, err := s.readHeader(offset)
+		if err != nil {
+			if s.onlyZeros(offset) { // What a file system may leave after a power cut.
+				err = errCut
+			}
+			return offset, err
+		}
+		e := entryOf(h, offset, headerSize+int64(h.stored))
+		if payloads {
+			_, _, err = s.readChunk(offset, h.kind)
+		}
+		if err == nil && listed(h.kind) {
+			err = s.admit(e)
+		}
+		if err != nil {
+			return offset, err
+		}
+		offset += e.size
+	}
+	return offset, nil
+}
+
+func (s *Store) onlyZeros(offset int64) bool {
+	buffer := make([]byte, 4096)
+	for ; offset < s.medium.size; offset += int64(len(buffer)) {
+		b := buffer[:min(int64(len(buffer)), s.medium.size-offset)]
+		if s.medium.read(b, offset) != nil || bytes.Count(b, []byte{0}) < len(b) {
+			return false
+		}
+	}
+	return true
+}
+
+// CheckChunks reads all of the file that the store was opened on, and returns its first damage.
+func (s *Store) CheckChunks() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.drain()
+	if s.damage != nil || s.medium.file == nil {
+		return s.damage
+	}
+	again := newStore(s.limit)
+	again.medium = medium{file: s.medium.file, fileSize: s.medium.fileSize, size: s.medium.fileSize}
+	offset, err := again.scan(true)
+	if errors.Is(err, errCut) {
+		return damage(offset, "the chunk there is not whole")
+	}
+	return err
+}

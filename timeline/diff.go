@@ -1,0 +1,215 @@
+package timeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/sim"
+)
+
+// Comparison is how two runs differ.
+type Comparison struct {
+	// Equal says that every step that both runs have, From to To, has the same hash in both.
+	Equal bool  `json:"equal"`
+	From  int64 `json:"from"`
+	To    int64 `json:"to"`
+	// Step is the first step whose hashes differ.
+	Step int64 `json:"step"`
+	// Fields holds the first difference in each field: agents' fields first and changed keys last.
+	// They are of FieldsStep, which is after Step only if a side could not be reproduced.
+	Fields     []FieldDifference `json:"fields,omitempty"`
+	FieldsStep int64             `json:"fields_step"`
+	// Config and Inputs list the causes: keys that differ from the start, and the first 20 steps whose inputs differ.
+	Config []KeyDifference   `json:"config,omitempty"`
+	Inputs []InputDifference `json:"inputs,omitempty"`
+	// Warnings says what could not be compared.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// FieldDifference is the first place at which one field of two states differs.
+type FieldDifference struct {
+	Field string `json:"field"`
+	// Index is the place in each slice around the field, outermost first.
+	Index []int `json:"index,omitempty"`
+	// Agent is -1 if the value is no agent's.
+	Agent int64 `json:"agent"`
+	// A and B are each a bool, int64, uint64, float64 or string.
+	A any `json:"a"`
+	B any `json:"b"`
+}
+
+// KeyDifference is a config key with two values. An empty one is unset.
+type KeyDifference struct {
+	Key string `json:"key"`
+	A   string `json:"a"`
+	B   string `json:"b"`
+}
+
+// InputDifference is a step at which two runs took different inputs.
+type InputDifference struct {
+	Step int64       `json:"step"`
+	A    []sim.Input `json:"a"`
+	B    []sim.Input `json:"b"`
+}
+
+// Diff compares the branches that two cursors are on, and moves neither. They may share a history.
+func Diff(ctx context.Context, a, b *Timeline) (Comparison, error) {
+	if err := cmp.Or(a.needHistory(), b.needHistory()); err != nil {
+		return Comparison{}, err
+	}
+	c := Comparison{From: max(a.First(), b.First()), To: min(a.branch.End, b.branch.End)}
+	switch {
+	case a.desc.Name != b.desc.Name:
+		return c, fmt.Errorf("one run is of %s and the other of %s, so their states cannot be compared", a.desc.Name, b.desc.Name)
+	case c.From > c.To:
+		return c, fmt.Errorf("the runs have no step in common: one has steps %d to %d and the other %d to %d",
+			a.First(), a.branch.End, b.First(), b.branch.End)
+	case a.First() != b.First() || a.branch.End != b.branch.End:
+		c.Warnings = append(c.Warnings, fmt.Sprintf("A has steps %d to %d and B has %d to %d; only those in both are compared",
+			a.First(), a.branch.End, b.First(), b.branch.End))
+	}
+	c.Config = diffConfigs(a, b)
+	if err := errors.Join(c.compareHashes(ctx, a, b), c.compareInputs(a, b)); err != nil || c.Equal {
+		return c, err
+	}
+	return c, c.compareStates(ctx, a, b)
+}
+
+func diffConfigs(a, b *Timeline) (keys []KeyDifference) {
+	ma, mb := a.store.Meta(), b.store.Meta()
+	all := slices.Concat(slices.Collect(maps.Keys(ma.Config)), slices.Collect(maps.Keys(mb.Config)),
+		slices.Collect(maps.Keys(ma.Files)), slices.Collect(maps.Keys(mb.Files)))
+	slices.Sort(all)
+	for _, key := range slices.Compact(all) {
+		d, fa, fb := KeyDifference{key, ma.Config[key], mb.Config[key]}, ma.Files[key], mb.Files[key]
+		sameFile := fa.Text == fb.Text && slices.EqualFunc(fa.Columns, fb.Columns, func(a, b sim.Column) bool {
+			return a.Name == b.Name && slices.Equal(a.Floats, b.Floats)
+		})
+		if d.A == d.B && !sameFile {
+			d.B += " (other contents)"
+		}
+		if d.A != d.B {
+			keys = append(keys, d)
+		}
+	}
+	return keys
+}
+
+func (c *Comparison) compareHashes(ctx context.Context, a, b *Timeline) error {
+	for step := c.From; step <= c.To; step++ {
+		ha, errA := a.hashAt(a.branch, step)
+		hb, errB := b.hashAt(b.branch, step)
+		if err := cmp.Or(errA, errB, ctx.Err()); err != nil || ha != hb {
+			c.Step = step
+			return err
+		}
+	}
+	c.Equal = true
+	return nil
+}
+
+func (c *Comparison) compareInputs(a, b *Timeline) error {
+	const most = 20
+	sa, errA := a.InputSteps(c.From, c.To)
+	sb, errB := b.InputSteps(c.From, c.To)
+	if err := cmp.Or(errA, errB); err != nil {
+		return err
+	}
+	for _, step := range slices.Compact(slices.Sorted(slices.Values(append(sa, sb...)))) {
+		ia, errA := a.Inputs(step)
+		ib, errB := b.Inputs(step)
+		if err := cmp.Or(errA, errB); err != nil || len(c.Inputs) == most {
+			return err
+		}
+		if !sameInputs(ia, ib) {
+			c.Inputs = append(c.Inputs, InputDifference{step, ia, ib})
+		}
+	}
+	return nil
+}
+
+func (c *Comparison) compareStates(ctx context.Context, a, b *Timeline) error {
+	if a.plan != b.plan {
+		c.Warnings = append(c.Warnings, "the runs are of revisions with different fields, which cannot be compared")
+		return nil
+	}
+	sides := [2]*Timeline{a, b}
+	var states [2]any
+	for c.FieldsStep = c.Step; ; {
+		failed := -1
+		for i, side := range sides {
+			var err error
+			if states[i], err = side.stateAt(ctx, c.FieldsStep); err != nil && ctx.Err() != nil {
+				return err
+			} else if err != nil {
+				failed = i
+				if c.FieldsStep == c.Step {
+					c.Warnings = append(c.Warnings, fmt.Sprintf("this build cannot reproduce %c, made by %.200q: %v", 'A'+i, side.Build(), err))
+				}
+			}
+		}
+		if failed < 0 {
+			break
+		}
+		if c.FieldsStep = sides[failed].keyframeAfter(c.FieldsStep, c.To); c.FieldsStep < 0 {
+			c.FieldsStep = c.Step
+			c.Warnings = append(c.Warnings, "there is no later keyframe to compare; record both with --keyframe-every 1")
+			return nil
+		}
+	}
+	if c.FieldsStep != c.Step {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("the fields are those of the nearest stored keyframe, at step %d", c.FieldsStep))
+	}
+	c.Fields = rankFields(a.plan.Diff(states[0], states[1]))
+	return nil
+}
+
+// stateAt returns the logged state of a step as plain data.
+func (t *Timeline) stateAt(ctx context.Context, step int64) (any, error) {
+	if t.store.KeyframeBefore(t.branch, step) == step {
+		return t.storedState(t.branch, step)
+	}
+	c, err := t.newCursor()
+	if err != nil {
+		return nil, err
+	}
+	defer c.release()
+	c.branch, c.spoiled = t.branch, errFresh
+	if err := c.travel(ctx, t.branch, step, nil); err != nil {
+		return nil, err
+	}
+	return c.world.State(), nil
+}
+
+// keyframeAfter returns the first stored keyframe in (step, last], or -1.
+func (t *Timeline) keyframeAfter(step, last int64) int64 {
+	found := int64(-1)
+	for k := t.store.KeyframeBefore(t.branch, last); k > step; k = t.store.KeyframeBefore(t.branch, k-1) {
+		found = k
+	}
+	return found
+}
+
+func rankFields(all []state.Difference) []FieldDifference {
+	fields := make([]FieldDifference, len(all))
+	for i, d := range all {
+		fields[i] = FieldDifference(d)
+	}
+	rank := func(d FieldDifference) int {
+		switch {
+		case d.Agent >= 0:
+			return 0
+		case strings.HasPrefix(d.Field, "params."):
+			return 2
+		}
+		return 1
+	}
+	slices.SortStableFunc(fields, func(a, b FieldDifference) int { return rank(a) - rank(b) })
+	return fields
+}

@@ -1,0 +1,37 @@
+package timeline
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+)
+
+// errFresh marks a cursor whose world has not been put at any step yet.
+var errFresh = errors.New("the world is new")
+
+// PanicError is a panic in a model, which the timeline caught.
+type PanicError struct {
+	Value any
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("the model panicked: %v", e.Value) }
+
+// contain, when deferred, turns a panic into an error.
+func contain(err *error) {
+	if r := recover(); r != nil {
+		*err = &PanicError{Value: r, Stack: debug.Stack()}
+	}
+}
+
+// MismatchError says that a replay did not give the logged state.
+type MismatchError struct {
+	Branch           string
+	Step             int64
+	Logged, Replayed uint64
+}
+
+func (e *MismatchError) Error() string {
+	return fmt.Sprintf("step %d of branch %q replays to the hash %016x, but %016x was logged: "+
+		"the model is not deterministic, or has changed without a new revision", e.Step, e.Branch, e.Replayed, e.Logged)
+}

@@ -1,0 +1,125 @@
+package timeline
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/retick/retick/internal/recording"
+)
+
+// Checkpoint returns a recording of the current state alone, which [Load] opens.
+func (t *Timeline) Checkpoint() ([]byte, error) {
+	var out bytes.Buffer
+	_, err := t.writeCheckpoint(&out)
+	return out.Bytes(), err
+}
+
+func (t *Timeline) writeCheckpoint(w io.Writer) (int64, error) {
+	if err := t.heal(); err != nil {
+		return 0, err
+	}
+	meta := t.store.Meta()
+	meta.Build = build()
+	store, err := recording.New(meta, t.step)
+	if err != nil {
+		return 0, err
+	}
+	return store.Export(w, []recording.Keyframe{{Branch: store.Branches()[0], Step: t.step, Hash: t.Hash(), Snapshot: t.Snapshot(nil)}})
+}
+
+// WriteTo writes the whole history, with all its branches, as a recording.
+func (t *Timeline) WriteTo(w io.Writer) (int64, error) {
+	if t.opts.NoHistory {
+		return t.writeCheckpoint(w)
+	}
+	return t.store.Export(w, t.unstored())
+}
+
+// unstored returns the states in memory that are worth a place in a file.
+func (t *Timeline) unstored() []recording.Keyframe {
+	all := slices.Clone(t.keyframes.list)
+	if t.spoiled == nil && t.step == t.branch.End && t.step > t.First() {
+		all = append(all, recording.Keyframe{Branch: t.branch.Owner(t.step), Step: t.step, Hash: t.Hash(), Snapshot: t.Snapshot(nil)})
+	}
+	return all
+}
+
+// Record writes the history so far to a file, and then adds each new step and branch to it, within
+// a second. It refuses a file that exists, with [io/fs.ErrExist], unless told to overwrite it. If a
+// write fails, the file stays valid up to its last whole chunk and the timeline takes no new step.
+func (t *Timeline) Record(path string, overwrite bool) error {
+	if err := t.needHistory(); err != nil {
+		return err
+	}
+	store, err := t.store.Record(path, overwrite, t.unstored())
+	if err != nil {
+		return err
+	}
+	old := t.store
+	t.store, t.keyframes, t.ownKeys, t.grown = store, keyframes{}, nil, false
+	for _, c := range t.cursors {
+		c.branch, c.trail = store.Find(c.branch.Name), trail{}
+	}
+	return old.Close()
+}
+
+// Flush returns once every step so far would survive the death of this process. It costs one
+// write, and nothing on a timeline that is not being recorded. Only Close waits for the disk.
+func (t *Timeline) Flush() error { return t.store.Flush() }
+
+// Close gives up the cursor. Closing a history's last one completes and releases its file.
+func (t *Timeline) Close() error {
+	if t.closed {
+		return nil
+	}
+	if t.release(); len(t.cursors) > 0 {
+		return nil
+	}
+	var err error
+	if t.store.Recording() && t.grown && t.spoiled == nil && t.step == t.branch.End && t.store.KeyframeBefore(t.branch, t.step) != t.step {
+		err = t.storeKeyframe() // The end is where a recording is most often opened.
+	}
+	return errors.Join(err, t.store.Close())
+}
+
+func (t *Timeline) release() {
+	t.closed, t.trail = true, trail{}
+	t.cursors = slices.DeleteFunc(t.cursors, func(c *Timeline) bool { return c == t })
+}
+
+func (t *Timeline) storeKeyframe() (err error) {
+	defer contain(&err)
+	// A world that its owner has overwritten, ahead of a Restart, is not the logged state.
+	t.hashed = false
+	logged, err := t.hashAt(t.branch, t.step)
+	if err == nil && t.Hash() == logged {
+		t.store.AddKeyframe(t.branch, t.step, logged, t.Snapshot)
+	}
+	return err
+}
+
+func (h *history) meta() (recording.Meta, error) {
+	resolved, err := h.desc.Resolve(h.config.Values)
+	return recording.Meta{
+		Model: h.desc.Name, Revision: h.desc.Revision, Config: resolved, Given: slices.Sorted(maps.Keys(h.config.Values)),
+		Files: h.config.Files, KeyframeEvery: h.opts.KeyframeEvery, Build: build(),
+	}, err
+}
+
+// Build names the program that started the history: its module, version, Go release and platform.
+func (t *Timeline) Build() string { return t.store.Meta().Build }
+
+var build = sync.OnceValue(func() string {
+	var words []string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		words = append(words, info.Main.Path, info.Main.Version)
+	}
+	return strings.TrimSpace(strings.Join(append(words, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH), " "))
+})
