@@ -8,6 +8,7 @@ import (
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
 )
 
@@ -69,6 +70,7 @@ func (p *Painter) Paint(w sim.World, at Place, hash uint64, selected *int64) ([]
 	f := &p.frame
 	f.Reset()
 	w.Draw(f)
+	f.Min, f.Max = render.NewView(f, 1, 1).Bounds()
 	h := header{Place: at, Hash: fmt.Sprintf("%016x", hash), AllLines: len(f.Lines)}
 	f.Lines = sample(f.Lines, maxLines)
 	points, lines := len(f.Points), len(f.Lines)

@@ -68,6 +68,8 @@ type Status struct {
 	Branches []Branch `json:"branches"`
 	// Origin is the hash of the first state. It changes when another timeline takes this one's place.
 	Origin string `json:"origin"`
+	// Warnings are the timeline's own, such as that its file was cut short.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Branch is one future. It shares the steps up to Fork with its parent.
@@ -78,6 +80,8 @@ type Branch struct {
 	First  int64  `json:"first"`
 	Last   int64  `json:"last"`
 	Marks  []Mark `json:"marks"`
+	// Actions says that an outside controller's inputs are logged on the branch.
+	Actions bool `json:"actions,omitempty"`
 }
 
 // Mark is a logged input. Per-agent inputs have none.
@@ -142,4 +146,9 @@ type GIFRequest struct {
 type InputRequest struct {
 	Place
 	Inputs []sim.Input `json:"inputs"`
+	// Fork, if set, names a branch to start there in any case.
+	Fork string `json:"fork"`
 }
+
+// AtEnd, as the step of an [InputRequest], is the last of a branch that others may be running on.
+const AtEnd = -1
