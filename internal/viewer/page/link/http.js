@@ -6,10 +6,12 @@
  */
 export async function connect() {
   const route = simulationRoute();
-  return {
-    ask: async (op, body) => (await call(`${route}/view/${op}`, body)).arrayBuffer(),
-    open: openRecording,
-  };
+  /** @type {Link} */
+  const link = { ask: async (op, body) => (await call(`${route}/view/${op}`, body)).arrayBuffer(), remote: true };
+  if ((await (await call(route)).json()).role !== "owner") return link;
+  /** @param {string} role */
+  const share = async (role) => (await (await call(`${route}/share`, JSON.stringify({ role }))).json()).url;
+  return { ...link, open: openRecording, start: startSimulation, share };
 }
 
 /** The relative URL of the simulation that the page's URL names. */
@@ -22,7 +24,20 @@ export function simulationRoute() {
  * @param {File} recording
  */
 export async function openRecording(recording) {
-  const { id } = await (await call("v1/recordings", recording)).json();
+  await goToSimulation(await call("v1/recordings", recording));
+}
+
+/**
+ * @param {string} model
+ * @param {Record<string, string>} config
+ */
+export async function startSimulation(model, config) {
+  await goToSimulation(await call("v1/simulations", JSON.stringify({ model, config })));
+}
+
+/** @param {Response} created */
+async function goToSimulation(created) {
+  const { id } = await created.json();
   location.assign(`?${new URLSearchParams({ sim: id })}`);
 }
 

@@ -7,6 +7,9 @@
  *   Answers one of package link's operations, or rejects with an Error that a user can read.
  * @property {(recording: File) => Promise<void>} [open]
  *   Shows a recording instead, by going to another URL or by answering for it from now on.
+ * @property {(model: string, config: Record<string, string>) => Promise<void>} [start] Shows a new run, likewise.
+ * @property {(role: string) => Promise<string>} [share] Makes a URL by which others "watch" or "steer".
+ * @property {boolean} [remote] Whether others see this timeline too, so that a URL alone must not change it.
  * @property {Live} [live] Makes the page follow a shared world. Then `ask` need only answer "describe".
  */
 
@@ -56,8 +59,8 @@
 /** @typedef {{kind: string, args?: number[], key?: string, value?: string, sender?: string}} Input */
 /** @typedef {{branch: string, step: number}} Place */
 /** @typedef {{step: number, input: Input}} Mark */
-/** @typedef {{name: string, parent: string, fork: number, first: number, last: number, marks: Mark[]}} Branch */
-/** @typedef {{now: Place, branches: Branch[], origin: string}} Status */
+/** @typedef {{name: string, parent: string, fork: number, first: number, last: number, marks: Mark[], actions?: boolean}} Branch */
+/** @typedef {{now: Place, branches: Branch[], origin: string, warnings?: string[]}} Status */
 /** @typedef {{steps: number[], series: {name: string, values: (number | null)[]}[], done: boolean}} History */
 /** @typedef {{equal: boolean, step: number, field: string, agent: number, a: string, b: string}} Difference */
 

@@ -1,0 +1,114 @@
+/** @import { Driver, View } from "./view.js" */
+/** @import { Stage } from "./world/stage.js" */
+import { byId, make, typedById } from "./dom.js";
+import { dismiss } from "./notice.js";
+import { togglePanels } from "./panels/tabs.js";
+import { timeMoves } from "./time/transport.js";
+
+/**
+ * Keys that belong together. `run` gets the place of the pressed one among them.
+ * @typedef {{keys: string[], shown?: string[], help: string, run: (n: number, event: KeyboardEvent) => void}} Binding
+ */
+
+/**
+ * @param {View} view
+ * @param {Driver} driver
+ * @param {Stage} stage
+ * @returns {Binding[]}
+ */
+function bindings(view, driver, stage) {
+  const moves = timeMoves(view, driver);
+  const nextBranch = () =>
+    view.branches[(view.branches.findIndex(({ name }) => name === view.branch) + 1) % view.branches.length];
+  const escape = () => {
+    dismiss();
+    if (!view.direction && view.step !== view.target) driver.play(0);
+    else if (stage.palette.armed) stage.palette.arm(null);
+    else driver.show({ agent: null });
+  };
+  return [
+    { keys: [" "], shown: ["Space"], help: "Play or pause", run: moves.togglePlay },
+    { keys: ["R"], help: "Play backwards", run: moves.toggleReverse },
+    {
+      keys: ["ARROWLEFT", "ARROWRIGHT"],
+      shown: ["←", "→"],
+      help: "One step back or on; ten with Shift",
+      run: (n, event) => moves.by((2 * n - 1) * (event.shiftKey ? 10 : 1)),
+    },
+    {
+      keys: ["HOME", "END"],
+      shown: ["Home", "End"],
+      help: "First or last step",
+      run: (n) => (n ? moves.last() : moves.first()),
+    },
+    { keys: ["G"], help: "Go to a step", run: () => byId("step").focus() },
+    { keys: ["[", "]"], help: "Slower or faster", run: (n) => (n ? moves.faster() : moves.slower()) },
+    { keys: ["B"], help: "Next branch", run: () => driver.show({ branch: nextBranch().name }) },
+    {
+      keys: ["C"],
+      help: "Compare with the parent branch",
+      run: () => driver.show({ compare: view.compare ? "" : view.find(view.branch)?.parent || nextBranch().name }),
+    },
+    { keys: ["P", "N"], help: "Select the previous or next agent", run: (n) => stage.selectNext(2 * n - 1) },
+    {
+      keys: [..."123456789"],
+      shown: ["1–9"],
+      help: "Give an input under the pointer, or pick it",
+      run: (n) => stage.useInput(n),
+    },
+    { keys: [..."WASD"], help: "Pan, or orbit in 3D", run: (n) => stage.nudge([0, 1, 0, -1][n], [1, 0, -1, 0][n]) },
+    {
+      keys: ["-", "+", "="],
+      shown: ["−", "+"],
+      help: "Zoom, on the selected agent",
+      run: (n) => stage.zoom(n ? 1 : -1),
+    },
+    { keys: ["F"], help: "Show the whole world", run: () => stage.fit() },
+    { keys: ["H"], help: "Hide or show the panels", run: togglePanels },
+    { keys: ["ESCAPE"], shown: ["Esc"], help: "Stop a seek, put a tool down, or deselect", run: escape },
+    { keys: ["?"], help: "Show these keys", run: () => byId("help").click() },
+  ];
+}
+
+/**
+ * Reports whether the control that has the focus takes this key itself.
+ * @param {KeyboardEvent} event
+ */
+function belongsToControl({ target, key }) {
+  if (!(target instanceof Element)) return false;
+  if (target.closest("dialog") || target.matches("select, input:not([type=range], [type=checkbox])")) return true;
+  if (key === " ") return target.matches("input[type=checkbox], :is(button, summary):focus-visible");
+  return /^(Arrow|Home|End)/.test(key) && target.matches("input, .scroll");
+}
+
+/**
+ * The keyboard, and the dialog that lists its keys.
+ * @param {View} view
+ * @param {Driver} driver
+ * @param {Stage} stage
+ */
+export function mountKeys(view, driver, stage) {
+  const all = bindings(view, driver, stage);
+  for (const { keys, shown = keys, help } of all) {
+    byId("keys").append(make("dt", {}, ...shown.map((key) => make("kbd", {}, key))), make("dd", {}, help));
+  }
+  Object.assign(byId("help"), {
+    hidden: false,
+    onclick: () => typedById("keys-dialog", HTMLDialogElement).showModal(),
+  });
+
+  // A button that was clicked gives up the focus, so that Space goes on meaning play.
+  addEventListener("click", ({ detail, target }) => {
+    if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
+  });
+  addEventListener("keydown", (event) => {
+    const { target, key } = event;
+    if (key === "Escape" && target instanceof HTMLElement && target.matches("#viewer :is(input, select)"))
+      return target.blur();
+    const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    const binding = all.find(({ keys }) => keys.includes(key.toUpperCase()));
+    if (!binding || chord || belongsToControl(event)) return;
+    event.preventDefault();
+    binding.run(binding.keys.indexOf(key.toUpperCase()), event);
+  });
+}

@@ -1,0 +1,115 @@
+/** @import { About, Branch, Difference, Frame, History, Input, Link, Mark } from "./link/types.js" */
+import { roundUp } from "./format.js";
+
+/**
+ * What moves a view: a Player on a timeline, or a Follower of a shared world.
+ * @typedef {object} Driver
+ * @property {(step: number) => void} goTo
+ * @property {(direction: number) => void} play Plays forwards (1) or backwards (-1), or pauses (0).
+ * @property {(stepsPerSecond: number) => void} setSpeed
+ * @property {(change: Partial<Pick<View, "branch" | "compare" | "agent">>) => void} show
+ * @property {(inputs: Input[]) => Promise<void>} send Reports its own errors.
+ */
+
+const BRANCH_COLORS = ["#5cc8ff", "#ffb454", "#b69cff", "#6fdc9c", "#ff8fb3", "#e3dd6b"];
+
+/** All that the page shows. A driver writes it, and each part of the page draws from it. */
+export class View {
+  /** @type {Branch[]} */
+  branches = [];
+  branch = "main";
+  /** The branch that is shown beside it, if any. */
+  compare = "";
+  /** @type {number | null} */
+  agent = null;
+  step = 0;
+  target = 0;
+  direction = 0;
+  speed = 30;
+  /** Whether something has been asked for that is not shown yet. */
+  busy = true;
+  /** A few words on how the page is linked to the world. */
+  mode = "";
+  /** @type {Frame[]} The branch's, and then the compared one's. */
+  frames = [];
+  /** @type {Map<string, History>} */
+  histories = new Map();
+  /** @type {Difference | null} */
+  difference = null;
+  /** @type {string[]} The timeline's own. */
+  warnings = [];
+
+  /** @type {(() => void)[]} */
+  #parts = [];
+  #scheduled = false;
+
+  /**
+   * @param {Link} link
+   * @param {About} about
+   */
+  constructor(link, about) {
+    this.link = link;
+    this.about = about;
+  }
+
+  /**
+   * Adds a part of the page, to be drawn after every change.
+   * @param {() => void} draw
+   */
+  watch(draw) {
+    this.#parts.push(draw);
+  }
+
+  /** Has the page drawn again, once, before the screen's next refresh. */
+  changed() {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    requestAnimationFrame(() => {
+      this.#scheduled = false;
+      for (const draw of this.#parts) draw();
+    });
+  }
+
+  /** The names of the branches on show. */
+  get shown() {
+    return this.compare ? [this.branch, this.compare] : [this.branch];
+  }
+
+  /** @param {string} name */
+  find(name) {
+    return this.branches.find((branch) => branch.name === name);
+  }
+
+  get first() {
+    return this.find(this.branch)?.first ?? 0;
+  }
+
+  get last() {
+    return this.find(this.branch)?.last ?? 0;
+  }
+
+  /** The steps at the ends of the time axis. It grows in jumps, so that it holds still during play. */
+  get span() {
+    const from = this.first;
+    const length = Math.max(100, this.target - from, ...this.branches.map((branch) => branch.last - from));
+    const unit = roundUp(length / 10);
+    return { from, to: from + Math.ceil(length / unit) * unit, unit };
+  }
+
+  /** @param {string} name */
+  colorOf(name) {
+    const index = this.branches.findIndex((branch) => branch.name === name);
+    return BRANCH_COLORS[Math.max(index, 0) % BRANCH_COLORS.length];
+  }
+
+  /**
+   * Returns the inputs that led to a branch's states, its ancestors' included.
+   * @param {string} name
+   * @returns {Mark[]}
+   */
+  marksOf(name) {
+    const branch = this.find(name);
+    if (!branch) return [];
+    return [...this.marksOf(branch.parent).filter((mark) => mark.step < branch.fork), ...branch.marks];
+  }
+}

@@ -1,0 +1,146 @@
+/** @import { Frame } from "../link/types.js" */
+/** @import { Projection } from "./camera.js" */
+/** @import { Layer, Scene } from "./scene.js" */
+import { make } from "../dom.js";
+import { ARROW_RADIUS, floatsOf, WORDS } from "./scene.js";
+
+/** An arrowhead's corners, in radii along and across its heading. */
+const ARROW = [
+  [1.5, 0],
+  [-1, 1],
+  [-0.5, 0],
+  [-1, -1],
+];
+
+/** Draws scenes on a 2D canvas, for browsers without WebGL2. */
+export class CanvasRenderer {
+  #raster = make("canvas");
+  /** @type {Frame | null} */
+  #rastered = null;
+
+  /** @param {CanvasRenderingContext2D} context */
+  constructor(context) {
+    this.context = context;
+  }
+
+  canDraw() {
+    return true;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Projection} projection
+   */
+  draw(scene, projection) {
+    const { context } = this;
+    const ratio = context.canvas.width / projection.width;
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    context.clearRect(0, 0, projection.width, projection.height);
+    context.globalAlpha = 1;
+    this.#drawCells(scene, projection);
+    this.#drawLines(scene.guides, { from: 0, count: scene.guides.length / 4 / WORDS, opacity: 1 }, projection);
+    scene.lines.forEach((lines, i) => {
+      this.#drawLines(scene.frame.lineBytes, lines, projection);
+      this.#drawPoints(scene.frame.pointBytes, scene.points[i], projection);
+    });
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Projection} projection
+   */
+  #drawCells({ frame, ground }, projection) {
+    const { context } = this;
+    const [sx, sy] = frame.size;
+    const corners = [
+      [0, 0, 0],
+      [sx, 0, 0],
+      [sx, sy, 0],
+      [0, sy, 0],
+    ].map((corner) => projection.project(corner, 0, []));
+    context.fillStyle = css(new Uint32Array(new Uint8Array(ground).buffer)[0]);
+    context.beginPath();
+    for (const [x, y] of corners) context.lineTo(x, y);
+    context.fill();
+    if (!frame.cells.length) return;
+    if (frame !== this.#rastered) {
+      const { buffer, byteOffset, length } = frame.cells;
+      const image = new ImageData(new Uint8ClampedArray(buffer, byteOffset, length), frame.width, frame.height);
+      Object.assign(this.#raster, { width: frame.width, height: frame.height })
+        .getContext("2d")
+        ?.putImageData(image, 0, 0);
+      this.#rastered = frame;
+    }
+    const [[x, y], across, , down] = corners;
+    context.save();
+    context.transform(across[0] - x, across[1] - y, down[0] - x, down[1] - y, x, y);
+    context.imageSmoothingEnabled = Math.abs(across[0] - x) < frame.width;
+    context.drawImage(this.#raster, 0, 0, 1, 1);
+    context.restore();
+  }
+
+  /**
+   * @param {Uint8Array<ArrayBuffer>} bytes
+   * @param {Layer} layer
+   * @param {Projection} projection
+   */
+  #drawLines(bytes, layer, projection) {
+    const { context } = this;
+    const [floats, from, to] = [floatsOf(bytes), [0, 0, 0], [0, 0, 0]];
+    this.#inColors(bytes, layer, 3, (at) => {
+      projection.project(floats, at, from);
+      projection.project(floats, at + 4, to);
+      context.beginPath();
+      context.moveTo(from[0], from[1]);
+      context.lineTo(to[0], to[1]);
+      context.stroke();
+    });
+  }
+
+  /**
+   * @param {Uint8Array<ArrayBuffer>} bytes
+   * @param {Layer & {minRadius: number}} layer
+   * @param {Projection} projection
+   */
+  #drawPoints(bytes, layer, projection) {
+    const { context } = this;
+    const [floats, pixel] = [floatsOf(bytes), [0, 0, 0]];
+    const headings = new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#inColors(bytes, layer, 5, (at) => {
+      const [x, y, depth] = projection.project(floats, at, pixel);
+      const radius = Math.max(floats[at + 3] * projection.scale, layer.minRadius) / depth;
+      if (radius < 1.5) return context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+      const [hx, hy] = [headings[4 * at + 16], headings[4 * at + 17] * projection.axes[1][1]];
+      context.beginPath();
+      if (projection.solid || radius < ARROW_RADIUS || !(hx || hy)) {
+        context.arc(x, y, radius, 0, 2 * Math.PI);
+      } else {
+        const unit = radius / Math.hypot(hx, hy);
+        for (const [on, by] of ARROW) context.lineTo(x + unit * (on * hx - by * hy), y + unit * (on * hy + by * hx));
+      }
+      context.fill();
+    });
+  }
+
+  /**
+   * Calls `draw` with the first word of each item, in that item's colour.
+   * @param {Uint8Array<ArrayBuffer>} bytes
+   * @param {Layer} layer
+   * @param {number} colorWord
+   * @param {(at: number) => void} draw
+   */
+  #inColors(bytes, { from, count, opacity }, colorWord, draw) {
+    const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+    this.context.globalAlpha = opacity;
+    for (let at = WORDS * from, color = -1; at < WORDS * (from + count); at += WORDS) {
+      if (words[at + colorWord] !== color) {
+        color = words[at + colorWord];
+        this.context.fillStyle = this.context.strokeStyle = css(color);
+      }
+      draw(at);
+    }
+  }
+}
+
+/** @param {number} rgba With red in the low byte. */
+const css = (rgba) => `rgba(${rgba & 255},${(rgba >> 8) & 255},${(rgba >> 16) & 255},${(rgba >>> 24) / 255})`;

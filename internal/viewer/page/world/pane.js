@@ -1,0 +1,111 @@
+/** @import { Frame } from "../link/types.js" */
+/** @import { View } from "../view.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Scene } from "./scene.js" */
+import { changeDetector, make, setText } from "../dom.js";
+import { formatNumber } from "../format.js";
+import { Projection } from "./camera.js";
+import { CanvasRenderer } from "./canvas.js";
+import { circleOf, sceneOf } from "./scene.js";
+import { WebGLRenderer } from "./webgl.js";
+
+/** One branch's picture, with rings on the selected agent and on the first that differs. */
+export class Pane {
+  /** @type {Frame | undefined} */
+  frame;
+  /** @type {Projection | undefined} */
+  projection;
+  /** @type {Scene | undefined} */
+  #scene;
+  /** @type {WebGLRenderer | CanvasRenderer | undefined} */
+  #renderer;
+  #canvas = make("canvas");
+  #label = make("span", { className: "label" });
+  #empty = make("p", { className: "empty", hidden: true }, "Nothing is drawn at this step.");
+  #selected = make("i", { className: "ring" });
+  #differing = make("i", { className: "ring differing" });
+  #pictureChanged = changeDetector();
+  #size = [0, 0];
+
+  /**
+   * @param {View} view
+   * @param {Camera} camera
+   */
+  constructor(view, camera) {
+    this.view = view;
+    this.camera = camera;
+    const parts = [this.#canvas, this.#empty, this.#differing, this.#selected, this.#label];
+    this.element = make("div", { className: "pane", role: "img", tabIndex: 0 }, ...parts);
+    new ResizeObserver(([{ contentRect }]) => {
+      this.#size = [contentRect.width, contentRect.height];
+      view.changed();
+    }).observe(this.element);
+  }
+
+  /** @param {Frame | undefined} frame */
+  show(frame) {
+    const { view, camera } = this;
+    const [width, height] = this.#size;
+    this.frame = frame;
+    this.element.hidden = !frame;
+    if (!frame || !width || !height) return;
+    const projection = (this.projection = new Projection(camera, frame, width, height));
+    if (this.#pictureChanged(frame, width, height, devicePixelRatio, ...Object.values(camera))) {
+      if (this.#scene?.frame !== frame) this.#scene = sceneOf(frame);
+      const renderer = this.#rendererFor(frame);
+      const [across, down] = this.#size.map((length) => Math.round(length * devicePixelRatio));
+      if (this.#canvas.width !== across || this.#canvas.height !== down) {
+        Object.assign(this.#canvas, { width: across, height: down });
+      }
+      renderer.draw(this.#scene, projection);
+    }
+    const differing = view.compare && view.difference?.equal === false && frame.step >= view.difference.step;
+    place(this.#selected, circleOf(frame, projection, view.agent));
+    place(this.#differing, circleOf(frame, projection, differing ? (view.difference?.agent ?? null) : null));
+    this.#empty.hidden = frame.points + frame.lines + frame.cells.length > 0;
+    this.#label.hidden = view.frames.length < 2;
+    this.#label.style.setProperty("--branch", view.colorOf(frame.branch));
+    setText(
+      this.#label,
+      frame.step === view.step ? frame.branch : `${frame.branch} at step ${formatNumber(frame.step)}`,
+    );
+    this.element.ariaLabel = `${view.about.model.name} at step ${frame.step} of ${frame.branch}`;
+  }
+
+  /**
+   * Uses WebGL2 for as long as it works.
+   * @param {Frame} frame
+   */
+  #rendererFor(frame) {
+    if (!this.#renderer) {
+      const gl = this.#canvas.getContext("webgl2");
+      if (gl) this.#renderer = new WebGLRenderer(gl);
+      this.#canvas.addEventListener("webglcontextlost", () => {
+        this.#pictureChanged();
+        this.view.changed();
+      });
+    }
+    if (!this.#renderer?.canDraw(frame)) {
+      // A canvas keeps its first kind of context for good.
+      const canvas = make("canvas");
+      const context = canvas.getContext("2d");
+      if (!context) throw new Error("This browser cannot draw on a canvas.");
+      this.#canvas.replaceWith(canvas);
+      this.#canvas = canvas;
+      this.#renderer = new CanvasRenderer(context);
+    }
+    this.element.dataset.renderer = this.#renderer instanceof WebGLRenderer ? "webgl2" : "canvas";
+    return this.#renderer;
+  }
+}
+
+/**
+ * @param {HTMLElement} ring
+ * @param {{x: number, y: number, radius: number} | null} circle
+ */
+function place(ring, circle) {
+  ring.hidden = !circle;
+  if (!circle) return;
+  ring.style.width = ring.style.height = `${3 * circle.radius + 14}px`;
+  ring.style.transform = `translate(${circle.x}px, ${circle.y}px) translate(-50%, -50%)`;
+}

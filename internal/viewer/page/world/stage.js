@@ -1,0 +1,166 @@
+/** @import { Driver, View } from "../view.js" */
+import { byId, changeDetector, make } from "../dom.js";
+import { formatCell, formatNumber } from "../format.js";
+import { timeMoves } from "../time/transport.js";
+import { Camera } from "./camera.js";
+import { addGestures } from "./gestures.js";
+import { Palette } from "./palette.js";
+import { Pane } from "./pane.js";
+import { agentAt, circleOf, nextAgent } from "./scene.js";
+
+const ZOOM = 1.5;
+const NUDGE = 0.05;
+
+/** The world: its panes, the palette, the legend and the camera's buttons. */
+export class Stage {
+  #camera = new Camera();
+  /** @type {PointerEvent | null} The pointer, while it is over the first pane. */
+  #pointer = null;
+
+  /**
+   * @param {View} view
+   * @param {Driver} driver
+   */
+  constructor(view, driver) {
+    this.view = view;
+    this.driver = driver;
+    this.palette = new Palette(view, driver);
+    this.panes = [new Pane(view, this.#camera), new Pane(view, this.#camera)];
+    for (const pane of this.panes) {
+      addGestures(pane, { click: (event) => this.#click(pane, event), hover: (event) => this.#hover(pane, event) });
+      byId("panes").append(pane.element);
+    }
+    this.panes[0].element.onkeydown = (event) => {
+      const { clientWidth, clientHeight } = this.panes[0].element;
+      if (event.key === "Enter") this.#click(this.panes[0], { offsetX: clientWidth / 2, offsetY: clientHeight / 2 });
+    };
+    byId("zoom-in").onclick = () => this.zoom(1);
+    byId("zoom-out").onclick = () => this.zoom(-1);
+    byId("fit").onclick = () => this.fit();
+
+    const [legendChanged, differenceChanged] = [changeDetector(), changeDetector()];
+    view.watch(() => {
+      this.panes.forEach((pane, i) => pane.show(view.frames.at(i)));
+      const legend = legendOf(view);
+      if (legendChanged(JSON.stringify(legend))) byId("legend").replaceChildren(...legend.map(swatch));
+      if (differenceChanged(view.difference, view.compare)) drawDifference(view, driver);
+    });
+  }
+
+  /** @param {number} direction */
+  zoom(direction) {
+    const [{ frame, projection }] = this.panes;
+    const circle = frame && projection && circleOf(frame, projection, this.view.agent);
+    if (circle) {
+      const { width, height } = projection;
+      const side = Math.min(width, height);
+      this.#camera.pan((width / 2 - circle.x) / side, (height / 2 - circle.y) / side);
+    }
+    this.#camera.zoomBy(ZOOM ** direction);
+    this.view.changed();
+  }
+
+  fit() {
+    this.#camera.reset();
+    this.view.changed();
+  }
+
+  /**
+   * Orbits a 3D world, and pans a flat one.
+   * @param {number} x
+   * @param {number} y
+   */
+  nudge(x, y) {
+    if (this.panes[0].projection?.solid) this.#camera.orbit(NUDGE * x, NUDGE * y);
+    else this.#camera.pan(NUDGE * x, NUDGE * y);
+    this.view.changed();
+  }
+
+  /** @param {number} direction */
+  selectNext(direction) {
+    const [{ frame }] = this.panes;
+    if (frame) this.driver.show({ agent: nextAgent(frame, this.view.agent, direction) });
+  }
+
+  /**
+   * Gives the palette's nth input under the pointer or, if that is elsewhere, picks it for a click.
+   * @param {number} n
+   */
+  useInput(n) {
+    this.palette.use(n, this.#pointer && positionOf(this.panes[0], this.#pointer));
+  }
+
+  /**
+   * @param {Pane} pane
+   * @param {{offsetX: number, offsetY: number, pointerType?: string}} event
+   */
+  #click(pane, event) {
+    const { frame, projection } = pane;
+    if (!frame || !projection) return;
+    if (this.palette.armed) {
+      if (pane !== this.panes[0]) this.driver.show({ branch: frame.branch });
+      return this.palette.place(positionOf(pane, event));
+    }
+    const reach = event.pointerType === "mouse" ? 10 : 24;
+    this.driver.show({ agent: agentAt(frame, projection, event.offsetX, event.offsetY, reach) });
+  }
+
+  /**
+   * @param {Pane} pane
+   * @param {PointerEvent | null} event
+   */
+  #hover(pane, event) {
+    const { frame, projection } = pane;
+    this.#pointer = pane === this.panes[0] ? event : null;
+    if (!event || !frame || !projection) return;
+    const over = agentAt(frame, projection, event.offsetX, event.offsetY, 10) !== null;
+    pane.element.style.cursor = this.palette.armed ? "crosshair" : over ? "pointer" : "";
+  }
+}
+
+/**
+ * Returns the world's position under the pointer, or null outside the world.
+ * @param {Pane} pane
+ * @param {{offsetX: number, offsetY: number}} event
+ */
+function positionOf({ frame, projection }, { offsetX, offsetY }) {
+  if (!frame || !projection) return null;
+  const position = projection.unproject(offsetX, offsetY);
+  const inside = position.every((part, k) => Math.abs(2 * part - frame.size[k]) <= Math.abs(frame.size[k]));
+  return inside ? position.map((part, k) => part + frame.min[k]) : null;
+}
+
+/** @param {View} view */
+function legendOf({ frames: [frame] }) {
+  if (!frame) return [];
+  const drawn = frame.lines - frame.own_lines;
+  const sample = { label: `a sample of ${formatNumber(drawn)} lines is shown`, color: "" };
+  return frame.all_lines > drawn ? [...frame.legend, sample] : frame.legend;
+}
+
+/** @param {{label: string, color: string}} entry */
+function swatch({ label, color }) {
+  const dot = make("i", { hidden: !color });
+  dot.style.background = color.slice(0, 7);
+  return make("li", {}, dot, label);
+}
+
+/**
+ * @param {View} view
+ * @param {Driver} driver
+ */
+function drawDifference(view, driver) {
+  const { difference } = view;
+  const banner = byId("difference");
+  banner.hidden = !difference || !view.compare;
+  if (!difference || difference.equal) return banner.replaceChildren("No difference in the steps that both have run.");
+  const { step, field, agent, a, b } = difference;
+  const go = make("button", { className: "outlined" }, `First difference: step ${formatNumber(step)}`);
+  go.onclick = () => {
+    if (agent >= 0) driver.show({ agent });
+    timeMoves(view, driver).jump(step);
+  };
+  const [shortA, shortB] = formatCell(a) === formatCell(b) ? [a, b] : [formatCell(a), formatCell(b)];
+  const what = `${field}${agent >= 0 ? ` of agent ${agent}` : ""}: ${shortA} against ${shortB}`;
+  banner.replaceChildren(go, make("span", { title: what }, field ? what : ""));
+}

@@ -1,0 +1,187 @@
+/** @import { Frame } from "../link/types.js" */
+/** @import { Projection } from "./camera.js" */
+/** @import { Layer, Scene } from "./scene.js" */
+import { STRIDE } from "../link/frame.js";
+import { ARROW_RADIUS } from "./scene.js";
+import { CELLS, LINES, POINTS } from "./shaders.js";
+
+/** Draws scenes with WebGL2. A frame's bytes go to the graphics card as they came. */
+export class WebGLRenderer {
+  /** @type {Scene | null} */
+  #uploaded = null;
+  #mipmapped = false;
+
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
+    this.gl = gl;
+    this.programs = { cells: compile(gl, CELLS), lines: compile(gl, LINES), points: compile(gl, POINTS) };
+    this.guides = vertices(gl, STRIDE / 2, [
+      [3, gl.FLOAT, 0],
+      [4, gl.UNSIGNED_BYTE, 12],
+    ]);
+    this.lines = vertices(gl, STRIDE / 2, [
+      [3, gl.FLOAT, 0],
+      [4, gl.UNSIGNED_BYTE, 12],
+    ]);
+    this.points = vertices(gl, STRIDE, [
+      [4, gl.FLOAT, 0],
+      [4, gl.UNSIGNED_BYTE, 20],
+      [3, gl.BYTE, 16],
+    ]);
+    this.ground = texture(gl);
+    this.cells = texture(gl);
+    this.maxSide = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE));
+    this.maxRadius = (gl.getParameter(gl.ALIASED_POINT_SIZE_RANGE)[1] - 1) / 3;
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
+  }
+
+  /** @param {Frame} frame */
+  canDraw(frame) {
+    return !this.gl.isContextLost() && Math.max(frame.width, frame.height) <= this.maxSide;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Projection} projection
+   */
+  draw(scene, projection) {
+    const { gl } = this;
+    if (scene !== this.#uploaded) this.#upload(scene);
+    const ratio = gl.drawingBufferWidth / projection.width;
+    gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    this.#drawCells(scene.frame, projection, ratio);
+    this.#drawLines(this.guides.array, { from: 0, count: scene.guides.length / STRIDE, opacity: 1 }, projection);
+    scene.lines.forEach((lines, i) => {
+      this.#drawLines(this.lines.array, lines, projection);
+      const points = scene.points[i];
+      const uniform = this.#use(this.programs.points, projection, points.opacity);
+      gl.uniform2f(uniform("pane"), projection.width, projection.height);
+      gl.uniform1f(uniform("scale"), projection.scale * ratio);
+      gl.uniform1f(uniform("minRadius"), points.minRadius * ratio);
+      gl.uniform1f(uniform("maxRadius"), this.maxRadius);
+      gl.uniform1f(uniform("arrowRadius"), ARROW_RADIUS * ratio);
+      // The selected agent's beliefs, which come second, show through whatever is in front of them.
+      if (projection.solid && i === 0) gl.enable(gl.DEPTH_TEST);
+      gl.bindVertexArray(this.points.array);
+      gl.drawArrays(gl.POINTS, points.from, points.count);
+      gl.disable(gl.DEPTH_TEST);
+    });
+  }
+
+  /** @param {Scene} scene */
+  #upload(scene) {
+    const { gl } = this;
+    const { frame } = scene;
+    this.guides.fill(scene.guides);
+    this.lines.fill(frame.lineBytes);
+    this.points.fill(frame.pointBytes);
+    gl.bindTexture(gl.TEXTURE_2D, this.ground);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(scene.ground));
+    gl.bindTexture(gl.TEXTURE_2D, this.cells);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, frame.width, frame.height, 0, gl.RGBA, gl.UNSIGNED_BYTE, frame.cells);
+    this.#uploaded = scene;
+    this.#mipmapped = false;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Projection} projection
+   * @param {number} ratio
+   */
+  #drawCells(frame, projection, ratio) {
+    const { gl } = this;
+    gl.uniform2f(this.#use(this.programs.cells, projection, 1)("size"), frame.size[0], frame.size[1]);
+    gl.bindVertexArray(null);
+    gl.bindTexture(gl.TEXTURE_2D, this.ground);
+    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+    if (!frame.cells.length) return;
+    gl.bindTexture(gl.TEXTURE_2D, this.cells);
+    // Without mipmaps, cells much smaller than a pixel would twinkle in and out.
+    const tiny = (projection.scale * ratio * frame.size[0]) / frame.width < 0.5;
+    if (tiny && !this.#mipmapped) gl.generateMipmap(gl.TEXTURE_2D);
+    this.#mipmapped ||= tiny;
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, tiny ? gl.LINEAR_MIPMAP_NEAREST : gl.LINEAR);
+    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+  }
+
+  /**
+   * @param {WebGLVertexArrayObject} array
+   * @param {Layer} layer
+   * @param {Projection} projection
+   */
+  #drawLines(array, { from, count, opacity }, projection) {
+    this.#use(this.programs.lines, projection, opacity);
+    this.gl.bindVertexArray(array);
+    this.gl.drawArrays(this.gl.LINES, 2 * from, 2 * count);
+  }
+
+  /**
+   * Makes a program current, and returns a function that finds its uniforms.
+   * @param {WebGLProgram} program
+   * @param {Projection} projection
+   * @param {number} opacity
+   */
+  #use(program, projection, opacity) {
+    const { gl } = this;
+    /** @param {string} name */
+    const uniform = (name) => gl.getUniformLocation(program, name);
+    gl.useProgram(program);
+    gl.uniformMatrix4fv(uniform("matrix"), true, projection.clipMatrix());
+    gl.uniform1f(uniform("opacity"), opacity);
+    gl.uniform1f(uniform("solid"), Number(projection.solid));
+    return uniform;
+  }
+}
+
+/**
+ * @param {WebGL2RenderingContext} gl
+ * @param {{vertex: string, fragment: string}} sources
+ */
+function compile(gl, { vertex, fragment }) {
+  const program = gl.createProgram();
+  for (const source of [vertex, fragment]) {
+    const shader = gl.createShader(source === vertex ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER);
+    if (!shader) throw new Error("WebGL gave no shader");
+    gl.shaderSource(shader, source);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+  }
+  gl.linkProgram(program);
+  if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(`WebGL: ${gl.getProgramInfoLog(program)}`);
+  return program;
+}
+
+/**
+ * @param {WebGL2RenderingContext} gl
+ * @param {number} stride
+ * @param {[size: number, type: number, offset: number][]} attributes
+ */
+function vertices(gl, stride, attributes) {
+  const [array, buffer] = [gl.createVertexArray(), gl.createBuffer()];
+  gl.bindVertexArray(array);
+  gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+  attributes.forEach(([size, type, offset], location) => {
+    gl.enableVertexAttribArray(location);
+    gl.vertexAttribPointer(location, size, type, type !== gl.FLOAT, stride, offset);
+  });
+  /** @param {Uint8Array<ArrayBuffer>} bytes */
+  const fill = (bytes) => {
+    gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, bytes, gl.STREAM_DRAW);
+  };
+  return { array, fill };
+}
+
+/** @param {WebGL2RenderingContext} gl */
+function texture(gl) {
+  const made = gl.createTexture();
+  gl.bindTexture(gl.TEXTURE_2D, made);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl.CLAMP_TO_EDGE);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE);
+  return made;
+}
