@@ -39,9 +39,9 @@ type Definition[P, C, E, G any] struct {
 	// Metrics adds to the metrics, which start with the population of each kind.
 	Metrics  func(v *View[P, C, E, G], m *sim.Metrics)
 	Warnings func(v *View[P, C, E, G]) []string
-	// Tabulate offers further columns. The table "agents" has a row for each entity in ID order, and
-	// "cells" one for each cell from the top left. Both get a column for each field, unless it is offered here.
-	Tabulate func(v *View[P, C, E, G], table string, rows *sim.Rows)
+	// Columns adds to the table "agents", which has each entity's ID, position, kind and fields.
+	// The table "cells" has each cell's position and fields.
+	Columns []Column[P, C, E, G]
 
 	// DrawCell gives a cell's colour. Without it the frame has no raster.
 	DrawCell func(v *View[P, C, E, G], p Pos, c C) sim.Color

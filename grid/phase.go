@@ -35,10 +35,12 @@ func Edit[P, C, E, G any](edit func(u *Universe[P, C, E, G])) Phase[P, C, E, G] 
 func Shuffled[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase[P, C, E, G] {
 	return phaseOf(func(w *world[P, C, E, G]) {
 		w.queue = append(w.queue[:0], w.adults(kind)...)
-		rng.Shuffle(w.key.At(orderDraws).Stream(), w.queue)
+		shuffle(w.queue, w.key.At(orderDraws))
 		w.takeTurns(w.queue, decide)
 	})
 }
+
+func shuffle(rows []int32, key rng.Key) { rng.Shuffle(key.Stream(), rows) }
 
 // InOrder is as [Shuffled], but in the order of the entities' IDs.
 func InOrder[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase[P, C, E, G] {

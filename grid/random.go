@@ -6,10 +6,13 @@ import "github.com/retick/retick/rng"
 // seed alone, whatever others draw. Further calls go on with the same stream.
 func (v *View[P, C, E, G]) Rand() *rng.Stream {
 	if v.drawn != v.subject {
-		v.drawn, v.stream = v.subject, *v.key.At(v.subject).Stream()
+		v.drawn, v.stream = v.subject, streamOf(v.key, v.subject)
 	}
 	return &v.stream
 }
+
+// streamOf stands outside generic code, where the compiler may not inline the calls and would allocate.
+func streamOf(key rng.Key, subject int64) rng.Stream { return *key.At(subject).Stream() }
 
 // RandomPos returns any cell, all being equally likely.
 func (v *View[P, C, E, G]) RandomPos() Pos {

@@ -2,7 +2,11 @@
 package builtin
 
 import (
+	"github.com/retick/retick/models/ants"
+	"github.com/retick/retick/models/colors"
 	"github.com/retick/retick/models/fish"
+	"github.com/retick/retick/models/life"
+	"github.com/retick/retick/models/noise"
 	"github.com/retick/retick/models/schelling"
 	"github.com/retick/retick/models/wolfsheep"
 	"github.com/retick/retick/sim"
@@ -14,5 +18,9 @@ func Models() []sim.Model {
 		fish.Model,
 		schelling.Model,
 		wolfsheep.Model,
+		life.Model,
+		ants.Model,
+		noise.Model,
+		colors.Model,
 	}
 }

@@ -23,7 +23,7 @@ type (
 	swimmer struct {
 		Heading int8  // a grid.Direction
 		Meals   int32 // crumbs or fish eaten
-		Rest    uint8 // steps until a predator hunts again
+		Full    uint8 // steps for which it lingers after a meal
 	}
 	totals struct{ Food, Caught int64 }
 
@@ -40,7 +40,8 @@ const (
 
 const (
 	mealsToBreed = 20
-	restSteps    = 40 // after a catch
+	lingerSteps  = 40
+	lungeChance  = 0.1
 )
 
 // Model is the pond.
@@ -48,8 +49,8 @@ var Model = grid.Define(grid.Definition[params, water, swimmer, totals]{
 	Name:    "fish",
 	Summary: "fish gather at falling food and flee from predators",
 	Kinds: []grid.KindInfo{
-		fish:     {Name: "fish", Color: sim.RGB(0x7fe3ff), Radius: 1.7},
-		predator: {Name: "predators", Color: sim.RGB(0xff4d6d), Radius: 5},
+		fish:     {Name: "fish", Color: sim.RGB(0x2f9fd8), Radius: 2.4},
+		predator: {Name: "predators", Color: sim.RGB(0xff4d6d), Radius: 7},
 	},
 	Inputs: []grid.Input[params, water, swimmer, totals]{
 		grid.Click("food", "drop a cluster of food", dropFood),
@@ -64,8 +65,10 @@ var Model = grid.Define(grid.Definition[params, water, swimmer, totals]{
 		m.Count("food", v.Globals().Food)
 		m.Count("caught", v.Globals().Caught)
 	},
-	DrawCell: drawWater,
-	Draw:     drawPond,
+	DrawCell:   drawWater,
+	DrawEntity: drawSwimmer,
+	DrawAgent:  drawSight,
+	Draw:       drawPond,
 })
 
 func stock(u *universe) error {
@@ -109,7 +112,7 @@ func forage(t *turn) {
 	crumb, ok := t.NearestCell(sight, func(w water) bool { return w.Food })
 	switch {
 	case !ok:
-		cruise(t)
+		wander(t)
 	case t.Adjacent(crumb):
 		grid.Do(t, eat{crumb})
 	default:
@@ -117,32 +120,32 @@ func forage(t *turn) {
 	}
 }
 
-// hunt picks one action for a predator: rest, bite, chase or wander.
+// hunt picks one action for a predator: wander, bite, lunge or chase.
 func hunt(t *turn) {
-	if me := t.State(); me.Rest > 0 {
-		me.Rest--
-		t.Set(me)
-		t.Wander()
-		return
-	}
 	prey, ok := t.Nearest(fish, grid.Circle(t.Pos(), t.Params.PredatorView))
 	switch {
-	case !ok:
-		cruise(t)
+	case !ok || t.State().Full > 0:
+		wander(t)
 	case t.Adjacent(prey.Pos()):
 		grid.Do(t, bite{prey.ID()})
+	case t.Rand().Chance(lungeChance):
+		t.StepToward(prey.Pos())
+		t.StepToward(prey.Pos())
 	default:
 		t.StepToward(prey.Pos())
 	}
 }
 
-// cruise swims on, and now and then veers.
-func cruise(t *turn) {
+// wander mills about after a meal, and otherwise swims on and now and then veers.
+func wander(t *turn) {
 	me := t.State()
-	if t.Rand().Chance(0.3) {
+	if me.Full > 0 {
+		me.Full--
+		me.Heading = int8(t.Rand().IntN(8))
+	} else if t.Rand().Chance(0.1) {
 		me.Heading = (me.Heading + int8(2*t.Rand().IntN(2)-1)) & 7
-		t.Set(me)
 	}
+	t.Set(me)
 	t.Move(grid.Direction(int(me.Heading)))
 }
 
@@ -153,6 +156,7 @@ func (a eat) Apply(u *universe, self *entity) {
 		w.Food = false
 		u.Globals().Food--
 		self.State.Meals++
+		self.State.Full = lingerSteps
 		if self.State.Meals%mealsToBreed == 0 && u.Population(fish) < u.Params.Fish {
 			release(u, fish, self.Pos())
 		}
@@ -166,6 +170,6 @@ func (a bite) Apply(u *universe, self *entity) {
 		u.Remove(prey)
 		u.Globals().Caught++
 		self.State.Meals++
-		self.State.Rest = restSteps
+		self.State.Full = lingerSteps
 	}
 }

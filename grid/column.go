@@ -5,20 +5,32 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-func (m *model[P, C, E, G]) metrics(_ *sim.Context[P], w *world[P, C, E, G], metrics *sim.Metrics) {
-	for k, kind := range m.Kinds {
-		metrics.Count(kind.Name, int64(w.kinds[k].alive))
-	}
-	if m.Metrics != nil {
-		m.Metrics(w.read(), metrics)
-	}
+// Column is a column of the table "agents" that is worked out only when someone asks for it.
+// It takes the place of a field of the same name.
+type Column[P, C, E, G any] struct {
+	offer func(w *world[P, C, E, G], rows *sim.Rows)
 }
 
-func (m *model[P, C, E, G]) warnings(_ *sim.Context[P], w *world[P, C, E, G]) []string {
-	if m.Warnings == nil {
-		return nil
-	}
-	return m.Warnings(w.read())
+// ColumnOf returns the column that holds value for each entity.
+func ColumnOf[P, C, E, G any, T int64 | float64 | string](
+	name string, value func(v *View[P, C, E, G], e Entity[E]) T,
+) Column[P, C, E, G] {
+	return Column[P, C, E, G]{func(w *world[P, C, E, G], rows *sim.Rows) {
+		var cells any
+		switch any(*new(T)).(type) {
+		case int64:
+			cells = rows.Ints(name, len(w.rows))
+		case float64:
+			cells = rows.Floats(name, len(w.rows))
+		default:
+			cells = rows.Texts(name, len(w.rows))
+		}
+		v := w.read()
+		fill(cells.([]T), func(i int) T {
+			v.self, v.subject = &w.rows[i], w.rows[i].id
+			return value(v, w.rows[i])
+		})
+	}}
 }
 
 func (m *model[P, C, E, G]) tabulate(_ *sim.Context[P], w *world[P, C, E, G], table string, rows *sim.Rows) {
@@ -30,14 +42,14 @@ func (m *model[P, C, E, G]) tabulate(_ *sim.Context[P], w *world[P, C, E, G], ta
 		fill(rows.Ints("position_x", n), func(i int) int64 { return int64(w.rows[i].x) })
 		fill(rows.Ints("position_y", n), func(i int) int64 { return int64(w.rows[i].y) })
 		fill(rows.Texts("kind", n), func(i int) string { return m.Kinds[w.rows[i].kind].Name })
+		for _, column := range m.Columns {
+			column.offer(w, rows)
+		}
 		fields = &columns[Entity[E]]{w.rows}
 	case "cells":
 		fill(rows.Ints("position_x", len(w.cells)), func(i int) int64 { return int64(w.pos(i).X) })
 		fill(rows.Ints("position_y", len(w.cells)), func(i int) int64 { return int64(w.pos(i).Y) })
 		fields = &columns[C]{w.cells}
-	}
-	if m.Tabulate != nil {
-		m.Tabulate(w.read(), table, rows)
 	}
 	if plan, err := state.PlanOf(fields); err == nil { // Other tables have no fields.
 		plan.AgentColumns(fields, rows)

@@ -1,0 +1,21 @@
+package grid
+
+import (
+	"github.com/retick/retick/sim"
+)
+
+func (m *model[P, C, E, G]) metrics(_ *sim.Context[P], w *world[P, C, E, G], metrics *sim.Metrics) {
+	for k, kind := range m.Kinds {
+		metrics.Count(kind.Name, int64(w.kinds[k].alive))
+	}
+	if m.Metrics != nil {
+		m.Metrics(w.read(), metrics)
+	}
+}
+
+func (m *model[P, C, E, G]) warnings(_ *sim.Context[P], w *world[P, C, E, G]) []string {
+	if m.Warnings == nil {
+		return nil
+	}
+	return m.Warnings(w.read())
+}

@@ -1,0 +1,94 @@
+// Package life is Conway's Game of Life, and every other automaton with a rule of births and survivals.
+package life
+
+import (
+	"github.com/retick/retick/grid"
+	"github.com/retick/retick/sim"
+)
+
+type params struct {
+	Width   int      `default:"256" min:"1" help:"columns of cells"`
+	Height  int      `default:"256" min:"1" help:"rows of cells"`
+	Wrap    bool     `default:"on" help:"join the edges; otherwise all beyond them is dead"`
+	Rule    string   `unset:"the pattern's, or else B3/S23" live:"true" help:"the neighbour counts for birth and survival, as B3/S23 or 23/3"`
+	Pattern sim.File `help:"an RLE or .cells file, which is centred"`
+	Density float64  `default:"0.3" min:"0" max:"1" help:"the share of cells that start alive, without a pattern"`
+}
+
+type (
+	cell struct {
+		Alive bool
+		Glow  uint8 // fades after a death, for the picture
+	}
+
+	view     = grid.View[params, cell, grid.None, rule]
+	universe = grid.Universe[params, cell, grid.None, rule]
+)
+
+// Model is the automaton.
+var Model = grid.Define(grid.Definition[params, cell, grid.None, rule]{
+	Name:    "life",
+	Summary: "Conway's Game of Life, with any B/S rule and pattern files",
+	Inputs: []grid.Input[params, cell, grid.None, rule]{
+		grid.Click("toggle", "bring a cell to life, or kill it", func(u *universe, at grid.Pos) {
+			u.Cell(at).Alive = !u.Cell(at).Alive
+		}),
+	},
+	Size:     func(p params) grid.Size { return grid.Size{Width: p.Width, Height: p.Height, Wrap: p.Wrap} },
+	Check:    checkRule,
+	Init:     sow,
+	Step:     grid.Phases(grid.Edit(adoptRule), grid.EachCell(next)),
+	Metrics:  measure,
+	DrawCell: shade,
+})
+
+func sow(u *universe) error {
+	*u.Globals() = conway
+	if u.Params.Pattern.Name == "" {
+		for _, c := range u.AllCells() {
+			c.Alive = u.Rand().Chance(u.Params.Density)
+		}
+	} else if err := place(u, u.Params.Pattern); err != nil {
+		return err
+	}
+	adoptRule(u)
+	u.Params.Rule = u.Globals().String()
+	return nil
+}
+
+// adoptRule follows the key, which may change during a run. Left empty, it changes nothing.
+func adoptRule(u *universe) {
+	if r, ok := parseRule(u.Params.Rule); ok {
+		*u.Globals() = r
+	}
+}
+
+func next(v *view, p grid.Pos, c cell) cell {
+	alive := 0
+	for _, neighbor := range v.Neighbors(p) {
+		if neighbor.Alive {
+			alive++
+		}
+	}
+	if v.Globals().lives(c.Alive, alive) {
+		return cell{Alive: true, Glow: 24}
+	}
+	return cell{Glow: max(c.Glow, 1) - 1}
+}
+
+func measure(v *view, m *sim.Metrics) {
+	var population int64
+	for _, c := range v.AllCells() {
+		if c.Alive {
+			population++
+		}
+	}
+	m.Count("population", population)
+}
+
+func shade(_ *view, _ grid.Pos, c cell) sim.Color {
+	if c.Alive {
+		return sim.RGB(0xfff3c4)
+	}
+	return sim.RGB(0x0c1022).Mix(sim.RGB(0x4a3aa8), float64(c.Glow)/24)
+}
