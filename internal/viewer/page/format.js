@@ -1,5 +1,6 @@
 /** @import { Input } from "./link/types.js" */
 
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /**
@@ -11,6 +12,16 @@ export function formatNumber(value) {
   const size = Math.abs(value);
   if (size >= 1e15 || (size > 0 && size < 1e-4)) return value.toExponential(2);
   return Number.isInteger(value) || size >= 1e4 ? grouped.format(value) : String(Number(value.toPrecision(4)));
+}
+
+/**
+ * Writes a number in about six characters, for an axis.
+ * @param {number} value
+ */
+export function formatBrief(value) {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-3)) return value.toExponential(0);
+  return size >= 1e5 ? compact.format(value) : formatNumber(size < 1 ? Number(value.toFixed(4)) : value);
 }
 
 /**

@@ -1,7 +1,7 @@
 /** @import { History } from "../link/types.js" */
 /** @import { Driver, View } from "../view.js" */
 import { byId, changeDetector, make, makeSVG, setText } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { formatBrief, formatNumber } from "../format.js";
 import { along, scrubWith } from "../time/tracks.js";
 
 /** The side of the square in which a chart is drawn, before it is stretched to fit. */
@@ -74,8 +74,8 @@ class Chart {
     const [low, high] = [Math.min(...known), Math.max(...known)];
     this.#plot.hidden = !(low < high);
     if (this.#plot.hidden) return;
-    setText(this.#high, formatNumber(high));
-    setText(this.#low, formatNumber(low));
+    setText(this.#high, formatBrief(high));
+    setText(this.#low, formatBrief(low));
     const { from, to } = view.span;
     const paths = curves.map(({ name, steps, values }) => {
       const pieces = values.map((value, i) => {

@@ -43,8 +43,8 @@ export function mountParameters(view, driver) {
   view.watch(() => {
     const [own, other] = view.frames.map((frame) => frame.live);
     for (const control of live) control.show(own?.[control.param.key], other?.[control.param.key], view);
-    const when = view.step < view.last ? "starts a new branch" : "takes effect";
-    const hint = view.link.live ? "A change reaches everyone." : `A change ${when} at this step.`;
+    const effect = view.step < view.last ? "A change here starts a branch." : "A change takes effect from here.";
+    const hint = view.link.live ? "A change reaches everyone." : effect;
     setText(byId("fork-hint"), canSteer ? hint : "You are watching, so these cannot be changed.");
   });
 }

@@ -1,6 +1,6 @@
 /** @import { Frame } from "../link/types.js" */
 
-const MARGIN = 12;
+const MARGIN = 14;
 /** The eye's distance from the middle of a 3D world, in radii of the world. */
 const DISTANCE = 3.2;
 const MAX_PITCH = 1.55;
@@ -16,9 +16,11 @@ export class Camera {
   y = 0;
   yaw = -0.55;
   pitch = 0.38;
+  /** The pixels that controls take at the top and at the bottom, and that a fitted world leaves free. */
+  inset = 0;
 
   reset() {
-    Object.assign(this, new Camera());
+    Object.assign(this, new Camera(), { inset: this.inset });
   }
 
   /**
@@ -64,13 +66,14 @@ export class Projection {
   constructor(camera, frame, width, height) {
     const [sx, sy, sz] = frame.size;
     const side = Math.min(width, height);
+    const room = Math.max(height - 2 * Math.max(MARGIN, camera.inset), height / 2);
     this.width = width;
     this.height = height;
     this.solid = isSolid(frame);
     this.middle = frame.size.map((length) => length / 2);
     this.centre = [width / 2 + camera.x * side, height / 2 + camera.y * side];
     /** Pixels for each unit of the world, at depth 1. */
-    this.scale = Math.min((width - 2 * MARGIN) / Math.abs(sx || 1), (height - 2 * MARGIN) / Math.abs(sy || 1));
+    this.scale = Math.min((width - 2 * MARGIN) / Math.abs(sx || 1), room / Math.abs(sy || 1));
     /** The world's directions that run right, down and away. Along the last, depth grows by 1. */
     this.axes = [
       [1, 0, 0],
@@ -87,7 +90,7 @@ export class Projection {
       ];
       const away = [sn * cp, cy * cp, -sp].map((part) => part / (DISTANCE * radius));
       this.axes = [[cy, -sn, 0], [-sn * sp, -cy * sp, -cp], away];
-      this.scale = (0.49 * side) / radius;
+      this.scale = (0.53 * Math.min(0.95 * width, room)) / radius;
     }
     this.scale *= camera.zoom;
     /** The rows that give x and y in pixels times the depth, and the depth. */

@@ -2,7 +2,7 @@
 /** @import { Projection } from "./camera.js" */
 /** @import { Layer, Scene } from "./scene.js" */
 import { make } from "../dom.js";
-import { ARROW_RADIUS, floatsOf, WORDS } from "./scene.js";
+import { ARROW_RADIUS, floatsOf, minRadius, WORDS } from "./scene.js";
 
 /** An arrowhead's corners, in radii along and across its heading. */
 const ARROW = [
@@ -99,16 +99,17 @@ export class CanvasRenderer {
 
   /**
    * @param {Uint8Array<ArrayBuffer>} bytes
-   * @param {Layer & {minRadius: number}} layer
+   * @param {Layer} layer
    * @param {Projection} projection
    */
   #drawPoints(bytes, layer, projection) {
     const { context } = this;
     const [floats, pixel] = [floatsOf(bytes), [0, 0, 0]];
+    const least = minRadius(layer, projection);
     const headings = new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#inColors(bytes, layer, 5, (at) => {
       const [x, y, depth] = projection.project(floats, at, pixel);
-      const radius = Math.max(floats[at + 3] * projection.scale, layer.minRadius) / depth;
+      const radius = Math.max(floats[at + 3] * projection.scale, least) / depth;
       if (radius < 1.5) return context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
       const [hx, hy] = [headings[4 * at + 16], headings[4 * at + 17] * projection.axes[1][1]];
       context.beginPath();

@@ -24,7 +24,7 @@ const GRID_LINES = 8;
  * @property {number[]} ground The RGBA behind the world.
  * @property {Uint8Array<ArrayBuffer>} guides The lines of a 3D world's box and floor.
  * @property {Layer[]} lines The world's, then the selected agent's.
- * @property {(Layer & {minRadius: number})[]} points With their least radius in pixels.
+ * @property {Layer[]} points
  */
 
 /** @param {Uint8Array<ArrayBuffer>} bytes */
@@ -39,7 +39,6 @@ export function sceneOf(frame) {
   // The world recedes behind what a selected agent believes, and a crowd of lines thins to a haze.
   const beliefs = frame.own_lines + frame.own_points > 0;
   const lineOpacity = Math.min(1, Math.sqrt(2500 / lines)) * (beliefs ? 0.35 : 1);
-  const minRadius = Math.min(Math.max(Math.sqrt(7000 / (points + 1)), 0.75), 2.5);
   const background = frame.background || GROUND;
   return {
     frame,
@@ -50,10 +49,20 @@ export function sceneOf(frame) {
       { from: lines, count: frame.own_lines, opacity: 1 },
     ],
     points: [
-      { from: 0, count: points, opacity: beliefs ? 0.75 : 1, minRadius },
-      { from: points, count: frame.own_points, opacity: 1, minRadius: 2.5 },
+      { from: 0, count: points, opacity: beliefs ? 0.75 : 1 },
+      { from: points, count: frame.own_points, opacity: 1 },
     ],
   };
+}
+
+/**
+ * Returns the least radius of a layer's points in pixels: as large as the room between them allows.
+ * @param {Layer} layer
+ * @param {Projection} projection
+ */
+export function minRadius({ count }, { scale, middle }) {
+  const spacing = (2 * scale * Math.max(...middle.map(Math.abs))) / Math.sqrt(count + 1);
+  return Math.min(Math.max(0.11 * spacing, 0.7), 2.5);
 }
 
 /** @param {Frame} frame */

@@ -10,12 +10,16 @@ import { agentAt, circleOf, nextAgent } from "./scene.js";
 
 const ZOOM = 1.5;
 const NUDGE = 0.05;
+/** The pixels that the palette and the legend need to stand beside the world. */
+const COLUMN = 110;
 
 /** The world: its panes, the palette, the legend and the camera's buttons. */
 export class Stage {
   #camera = new Camera();
   /** @type {PointerEvent | null} The pointer, while it is over the first pane. */
   #pointer = null;
+  /** @type {Map<Element, ResizeObserverSize>} */
+  #sizes = new Map();
 
   /**
    * @param {View} view
@@ -38,13 +42,30 @@ export class Stage {
     byId("zoom-out").onclick = () => this.zoom(-1);
     byId("fit").onclick = () => this.fit();
 
+    const observer = new ResizeObserver((entries) => {
+      for (const { target, borderBoxSize } of entries) this.#sizes.set(target, borderBoxSize[0]);
+      view.changed();
+    });
+    for (const id of ["stage", "palette", "legend"]) observer.observe(byId(id));
+
     const [legendChanged, differenceChanged] = [changeDetector(), changeDetector()];
     view.watch(() => {
+      this.#makeRoom();
       this.panes.forEach((pane, i) => pane.show(view.frames.at(i)));
       const legend = legendOf(view);
       if (legendChanged(JSON.stringify(legend))) byId("legend").replaceChildren(...legend.map(swatch));
       if (differenceChanged(view.difference, view.compare)) drawDifference(view, driver);
     });
+  }
+
+  /** Puts the controls beside the world if there is room, and otherwise above and below it. */
+  #makeRoom() {
+    const [across, down] = this.view.frames.at(0)?.size ?? [1, 1];
+    const stage = this.#sizes.get(byId("stage"));
+    const spare = stage ? stage.inlineSize - stage.blockSize * Math.abs(across / down) : 0;
+    const beside = byId("stage").classList.toggle("beside", this.view.frames.length < 2 && spare > 2 * COLUMN);
+    const rows = ["palette", "legend"].map((id) => this.#sizes.get(byId(id))?.blockSize ?? 0);
+    this.#camera.inset = beside ? 0 : Math.max(...rows, 30) + 14;
   }
 
   /** @param {number} direction */

@@ -2,7 +2,7 @@
 /** @import { Projection } from "./camera.js" */
 /** @import { Layer, Scene } from "./scene.js" */
 import { STRIDE } from "../link/frame.js";
-import { ARROW_RADIUS } from "./scene.js";
+import { ARROW_RADIUS, minRadius } from "./scene.js";
 import { CELLS, LINES, POINTS } from "./shaders.js";
 
 /** Draws scenes with WebGL2. A frame's bytes go to the graphics card as they came. */
@@ -60,7 +60,7 @@ export class WebGLRenderer {
       const uniform = this.#use(this.programs.points, projection, points.opacity);
       gl.uniform2f(uniform("pane"), projection.width, projection.height);
       gl.uniform1f(uniform("scale"), projection.scale * ratio);
-      gl.uniform1f(uniform("minRadius"), points.minRadius * ratio);
+      gl.uniform1f(uniform("minRadius"), minRadius(points, projection) * ratio);
       gl.uniform1f(uniform("maxRadius"), this.maxRadius);
       gl.uniform1f(uniform("arrowRadius"), ARROW_RADIUS * ratio);
       // The selected agent's beliefs, which come second, show through whatever is in front of them.

@@ -1,0 +1,96 @@
+package link
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/viewer/testdata/walkers"
+	"github.com/retick/retick/sim"
+)
+
+// The layouts that Painter documents.
+type (
+	point struct {
+		X, Y, Z, Radius float32
+		Heading         [4]int8
+		Color           sim.Color
+		ID              float64
+	}
+	lineEnd struct {
+		X, Y, Z float32
+		Color   sim.Color
+	}
+	run struct {
+		Count uint32
+		Color sim.Color
+	}
+)
+
+func split(t *testing.T, frame []byte) (h header, rest *bytes.Reader) {
+	t.Helper()
+	end := 4 + binary.LittleEndian.Uint32(frame)
+	if err := json.Unmarshal(frame[4:end], &h); err != nil || end%8 != 0 {
+		t.Fatalf("a header that ends at %d: %v", end, err)
+	}
+	return h, bytes.NewReader(frame[end:])
+}
+
+func read[T any](t *testing.T, from *bytes.Reader, n int) []T {
+	t.Helper()
+	items := make([]T, n)
+	if err := binary.Read(from, binary.LittleEndian, items); err != nil {
+		t.Fatal(err)
+	}
+	return items
+}
+
+func TestAFrameHoldsTheDrawingAndTheSelectedAgent(t *testing.T) {
+	s := start(t, 7, nil)
+	h, rest := split(t, askBytes(t, s, OpFrame, FrameRequest{Place{"main", 7}, new(int64(1))}))
+	equal(t, "counts", []int{h.Points, h.Lines, h.OwnLines, h.Runs}, []int{3, 1, 1, 0})
+	equal(t, "point", read[point](t, rest, 3)[2], point{X: 7, Y: 30, Radius: 2, Color: walkers.Red, ID: 2})
+	equal(t, "belief", read[lineEnd](t, rest, 2), []lineEnd{{7, 20, 0, walkers.Red}, {100, 50, 0, walkers.Red}})
+	equal(t, "cells", read[sim.Color](t, rest, 4), []sim.Color{walkers.Blue, {}, {}, {}})
+	equal(t, "bytes left", rest.Len(), 0)
+	equal(t, "agent", h.Agent, &agent{
+		ID: 1, Fields: [][2]string{{"behavior", "walk " + walkers.Markup}, {"position_x", "7"}, {"position_y", "20"}},
+		PeerNames: []string{"sender"}, Peers: [][]string{{"99"}}, PeerCount: 1,
+	})
+
+	h, _ = split(t, askBytes(t, s, OpFrame, FrameRequest{Place{"main", 7}, new(int64(3))}))
+	equal(t, "an agent that there is not", h.Agent, (*agent)(nil))
+}
+
+func TestTooManyLinesAreSampledEvenlyButBeliefsAreKept(t *testing.T) {
+	s := start(t, 0, map[string]string{"links": "120000"})
+	h, rest := split(t, askBytes(t, s, OpFrame, FrameRequest{Place{"main", 0}, new(int64(0))}))
+	equal(t, "counts", []int{h.AllLines, h.Lines, h.OwnLines}, []int{120_000, maxLines + 1, 1})
+	read[point](t, rest, h.Points)
+	lines := read[[2]lineEnd](t, rest, h.Lines)
+	equal(t, "the sample", lines[1000][1].X, float32(1000*120_000/maxLines))
+	equal(t, "the belief", lines[maxLines][1].Color, walkers.Red)
+}
+
+func TestAFarWorldKeepsItsPrecisionAndPlainGroundIsSmall(t *testing.T) {
+	far := dmath.Vec3{X: 1e9, Y: -1e9}
+	f := sim.Frame{Width: 100, Height: 100, Min: far, Max: far.Add(dmath.Vec3{X: 1, Y: 1})}
+	f.Cells = append(slices.Repeat([]sim.Color{walkers.Blue}, 9999), walkers.Red)
+	f.Points = []sim.Point{{Pos: far.Add(dmath.Vec3{X: 0.25}), Heading: dmath.Vec3{Y: -3}, ID: 1 << 40}}
+	frame, err := encode(&f, &header{Metrics: []reading{{"ratio", Number(math.NaN())}}})
+	if err != nil || !bytes.Contains(frame, []byte(`"value":null`)) {
+		t.Fatalf("%q, %v", frame, err)
+	}
+	h, rest := split(t, frame)
+	equal(t, "point", read[point](t, rest, 1)[0], point{X: 0.25, Heading: [4]int8{0, -127}, ID: 1 << 40})
+	equal(t, "runs", read[run](t, rest, h.Runs), []run{{9999, walkers.Blue}, {1, walkers.Red}})
+
+	f.Cells = f.Cells[1:]
+	if _, err := encode(&f, &header{}); err == nil {
+		t.Error("a raster that lacks a cell was taken")
+	}
+}
