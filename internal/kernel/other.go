@@ -1,0 +1,21 @@
+//go:build !amd64
+
+package kernel
+
+// Other CPUs never take the vector path, so these only let the dispatch compile.
+
+const unreachable = "kernel: AVX2 on a CPU without it"
+
+func sweepAVX2(_, _, _, _, _, _ *int32, _ []int32, _ int, _ float32, _, _ int, _ []int32, _ *int32) (next, n int) {
+	panic(unreachable)
+}
+
+func filterAVX2(_, _ *int32, _, _ *float64, _ []int32, _ *int32, _, _ float64) int {
+	panic(unreachable)
+}
+
+func rankAVX2(*int32, []int32) { panic(unreachable) }
+
+func keepAVX2(_, _ *int32, _ []int32, _ *int32, _, _, _ uint32) int { panic(unreachable) }
+
+func sumAVX2([]float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }
