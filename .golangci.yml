@@ -32,7 +32,7 @@ linters:
     rules:
       # The math rule is for code whose results reach a state.
       - linters: [forbidigo]
-        path-except: '^(sim|rng|dmath|space|swarm|radio|grid|behavior|models|internal/(state|parallel|radio|arrays))/'
+        path-except: '^(sim|rng|dmath|space|swarm|grid|behavior|models|internal/(state|parallel|radio|neighbors|kernel|mt19937|arrays))/'
       - linters: [forbidigo]
         path: _test\.go$
   settings:
@@ -56,23 +56,24 @@ linters:
             - "${base-path}/dmath/**"
             - "${base-path}/space/*.go"
             - "${base-path}/swarm/**"
-            - "${base-path}/radio/**"
             - "${base-path}/grid/**"
             - "${base-path}/behavior/**"
             - "${base-path}/models/**"
-            - "${base-path}/internal/{state,parallel,radio,arrays,suggest}/**"
+            - "${base-path}/internal/{state,parallel,radio,neighbors,mt19937,arrays,suggest}/**"
           allow:
             - github.com/retick/retick/sim$
             - github.com/retick/retick/rng
             - github.com/retick/retick/dmath
             - github.com/retick/retick/space
             - github.com/retick/retick/swarm
-            - github.com/retick/retick/radio
             - github.com/retick/retick/grid
             - github.com/retick/retick/behavior
             - github.com/retick/retick/internal/state
             - github.com/retick/retick/internal/parallel
             - github.com/retick/retick/internal/radio
+            - github.com/retick/retick/internal/neighbors
+            - github.com/retick/retick/internal/kernel
+            - github.com/retick/retick/internal/mt19937
             - github.com/retick/retick/internal/arrays
             - github.com/retick/retick/internal/suggest
             - github.com/zeebo/xxh3
@@ -95,7 +96,6 @@ linters:
           deny: &kits
             - {pkg: github.com/retick/retick/space, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/swarm, desc: "this layer knows no kit and no model"}
-            - {pkg: github.com/retick/retick/radio, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/grid, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/behavior, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/models, desc: "this layer knows no kit and no model"}

@@ -10,11 +10,13 @@ import (
 	"github.com/retick/retick/models/schelling"
 	"github.com/retick/retick/models/wolfsheep"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/swarm"
 )
 
 // Models returns the built-in models, in the order in which they are listed to users.
 func Models() []sim.Model {
 	return []sim.Model{
+		swarm.Model,
 		fish.Model,
 		schelling.Model,
 		wolfsheep.Model,
