@@ -9,5 +9,11 @@ func (p *program) commands() []*cobra.Command {
 	return []*cobra.Command{
 		p.modelsCommand(),
 		p.runCommand(),
+		p.resumeCommand(),
+		p.showCommand(),
+		p.forkCommand(),
+		p.diffCommand(),
+		p.verifyCommand(),
+		p.exportCommand(),
 	}
 }

@@ -3,22 +3,39 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
 
 const defaultRunSteps = 1000
 
 type runFlags struct {
 	configFlags
+	inputFlags
+	keyframeFlags
+	resultFlags
+	record string
+}
+
+// resultFlags are the flags of every command that steps a world and prints where it got to.
+type resultFlags struct {
 	metrics       string
 	force, asJSON bool
+}
+
+func (f *resultFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.metrics, "metrics", "", "write every step's metrics to `FILE.csv`")
+	cmd.Flags().BoolVar(&f.force, "force", false, "replace the files of an earlier run")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print one JSON object")
 }
 
 func (p *program) runCommand() *cobra.Command {
@@ -30,80 +47,87 @@ func (p *program) runCommand() *cobra.Command {
 		Args:  wantArgs("MODEL"),
 		RunE:  func(cmd *cobra.Command, args []string) error { return p.run(cmd.Context(), args[0], &f) },
 	}
-	f.register(cmd)
-	cmd.Flags().StringVar(&f.metrics, "metrics", "", "write every step's metrics to `FILE.csv`")
-	cmd.Flags().BoolVar(&f.force, "force", false, "replace the files of an earlier run")
-	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print one JSON object")
+	f.configFlags.register(cmd)
+	f.inputFlags.register(cmd)
+	cmd.Flags().StringVar(&f.record, "record", "", "record the run in `FILE.retick`, to rewind, resume or fork")
+	f.keyframeFlags.register(cmd)
+	f.resultFlags.register(cmd)
 	return cmd
 }
 
-// stepper moves a world forward, one step at a time.
-type stepper interface {
-	World() sim.World
-	Step() error
-	Close() error
-}
-
-// bareWorld is a stepper with no inputs and no history.
-type bareWorld struct{ world sim.World }
-
-func (b bareWorld) World() sim.World { return b.world }
-func (b bareWorld) Step() error      { return b.world.Step(nil) }
-func (b bareWorld) Close() error     { return nil }
-
-// newStepper makes the world in state 0.
-func (f *runFlags) newStepper(model sim.Model, run *config.Run) (stepper, error) {
-	world, err := model.New(run.Config)
-	return bareWorld{world}, err
-}
-
-func (p *program) run(ctx context.Context, name string, f *runFlags) error {
+func (p *program) run(ctx context.Context, name string, f *runFlags) (err error) {
 	model, err := p.model(name)
 	if err != nil {
 		return err
 	}
 	run, err := f.load(model, defaultRunSteps)
-	if err != nil {
+	inputs, inputsErr := f.read(model.Describe(), 0)
+	if err := config.Join(err, inputsErr); err != nil {
 		return err
 	}
-	run.Output.Force = f.force
-	if err := checkOutputs(run, f.metrics); err != nil {
+	run.Output.Force, run.Sources = f.force, append(run.Sources, f.inputsFile)
+	if err := checkOutputs(run, f.metrics, f.record); err != nil {
 		return err
 	}
-	s, err := f.newStepper(model, run)
+	opts := f.options()
+	opts.NoHistory = f.record == ""
+	tl, err := timeline.New(model, run.Config, opts)
 	if err != nil {
 		return run.Locate(err)
 	}
-	logs, err := openLogs(run, f.metrics, s.World())
-	if err != nil {
-		return errors.Join(err, s.Close())
+	defer func() { err = cmp.Or(err, tl.Close()) }()
+	if err := tl.Schedule(inputs); err != nil {
+		return usageError{err}
 	}
-	warnings := p.warn(nil, s.World())
-	step, err := p.advance(ctx, s, logs, 0, run.Config.Steps)
-	if err := errors.Join(err, logs.close(), s.Close()); err != nil {
+	logs, err := openLogs(run, f.metrics, tl.World())
+	if err != nil {
 		return err
 	}
-	result, err := statusOf(model.Describe().Name, step, s.World(), p.warn(warnings, s.World()))
-	if err == nil {
-		err = p.printStatus(result, f.asJSON)
+	if f.record != "" {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(f.record), 0o777), tl.Record(f.record, f.force)); err != nil {
+			return errors.Join(err, logs.close())
+		}
 	}
-	if err == nil && step < run.Config.Steps {
-		return fmt.Errorf("interrupted at step %d of %d", step, run.Config.Steps)
+	return p.runTo(ctx, tl, run.Config.Steps, logs, inputs, f.asJSON)
+}
+
+// runTo steps until the step to or Ctrl-C, closes the logs and the timeline, and prints the status.
+func (p *program) runTo(ctx context.Context, tl *timeline.Timeline, to int64, logs runLogs, inputs schedule, asJSON bool) error {
+	warnings := p.warn(p.say(nil, append(tl.Warnings(), inputs.unreached(to)...)), tl.World())
+	err := p.advance(ctx, tl, logs, to)
+	if err := cmp.Or(errors.Join(err, logs.close()), tl.Close()); err != nil {
+		return err
+	}
+	result, err := p.statusAt(tl, warnings)
+	if err == nil {
+		err = p.printStatus(result, asJSON)
+	}
+	if err == nil && tl.Current() < to {
+		return fmt.Errorf("interrupted at step %d of %d", tl.Current(), to)
 	}
 	return err
 }
 
-// advance logs the step from, steps until to or Ctrl-C, and returns the step that it reached.
-func (p *program) advance(ctx context.Context, s stepper, logs runLogs, from, to int64) (int64, error) {
+// advance logs the current step, and each one after it until the step to or Ctrl-C.
+func (p *program) advance(ctx context.Context, tl *timeline.Timeline, logs runLogs, to int64) error {
+	from := tl.Current()
 	bar := p.startProgress(to-from, "steps")
 	defer bar.finish()
 	for step := from; ; step++ {
-		if err := logs.log(step, s.World()); err != nil || step >= to || ctx.Err() != nil {
-			return step, err
+		if err := logs.log(step, tl.World()); err != nil || step >= to || ctx.Err() != nil {
+			return err
 		}
-		if err := s.Step(); err != nil {
-			return step, fmt.Errorf("stopped after step %d: %w", step, err)
+		if err := tl.Step(); err != nil {
+			return withStack(fmt.Errorf("stopped after step %d: %w", step, err))
 		}
 		bar.set(step + 1 - from)
 	}
+}
+
+// withStack adds, to the error of a model's panic, what its author needs to find it.
+func withStack(err error) error {
+	if p, ok := errors.AsType[*timeline.PanicError](err); ok {
+		return fmt.Errorf("%w\n\n%s", err, p.Stack)
+	}
+	return err
 }

@@ -59,7 +59,12 @@ func (p *program) warn(said []string, w sim.World) []string {
 	if !ok {
 		return said
 	}
-	for _, warning := range warner.Warnings() {
+	return p.say(said, warner.Warnings())
+}
+
+// say prints those warnings that are not in said, and returns said with them added.
+func (p *program) say(said, warnings []string) []string {
+	for _, warning := range warnings {
 		if !slices.Contains(said, warning) {
 			fmt.Fprintln(p.stderr, "warning:", warning)
 			said = append(said, warning)

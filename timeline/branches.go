@@ -62,6 +62,8 @@ func (h *history) find(name string) (*recording.Branch, error) {
 type ForkOptions struct {
 	// DropInputs leaves the parent's later inputs behind.
 	DropInputs bool
+	// DropActions leaves behind only those of an outside controller, which answered other states.
+	DropActions bool
 }
 
 // Fork starts a branch at the current step and moves the cursor to it. An empty name picks one.
@@ -75,11 +77,21 @@ func (t *Timeline) Fork(name string, opts ForkOptions) error {
 	if name == "" {
 		name = t.freeName()
 	}
-	b, err := t.store.Fork(name, t.branch, t.step, !opts.DropInputs)
-	if err == nil {
-		t.branch, t.target = b, t.step
+	inherit := recording.InheritAll
+	if opts.DropInputs {
+		inherit = 0
+	} else if opts.DropActions {
+		inherit &^= recording.InheritActions
 	}
-	return err
+	b, err := t.store.Fork(name, t.branch, t.step, inherit)
+	if err != nil {
+		return err
+	}
+	t.branch, t.target = b, t.step
+	if t.spoiled == nil && t.step > t.First() { // Whoever forks will be back here.
+		t.keepKeyframe()
+	}
+	return nil
 }
 
 func (h *history) freeName() string {

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/retick/retick/internal/state"
 	"github.com/retick/retick/sim"
 )
 
@@ -24,7 +22,10 @@ type Comparison struct {
 	// Fields holds the first difference in each field: agents' fields first and changed keys last.
 	// They are of FieldsStep, which is after Step only if a side could not be reproduced.
 	Fields     []FieldDifference `json:"fields,omitempty"`
-	FieldsStep int64             `json:"fields_step"`
+	FieldsStep int64             `json:"fields_step,omitempty"`
+	// Effect is set if only keys differ at Step, and more does at EffectStep, within 1000 steps.
+	Effect     *FieldDifference `json:"effect,omitempty"`
+	EffectStep int64            `json:"effect_step,omitempty"`
 	// Config and Inputs list the causes: keys that differ from the start, and the first 20 steps whose inputs differ.
 	Config []KeyDifference   `json:"config,omitempty"`
 	Inputs []InputDifference `json:"inputs,omitempty"`
@@ -132,84 +133,4 @@ func (c *Comparison) compareInputs(a, b *Timeline) error {
 		}
 	}
 	return nil
-}
-
-func (c *Comparison) compareStates(ctx context.Context, a, b *Timeline) error {
-	if a.plan != b.plan {
-		c.Warnings = append(c.Warnings, "the runs are of revisions with different fields, which cannot be compared")
-		return nil
-	}
-	sides := [2]*Timeline{a, b}
-	var states [2]any
-	for c.FieldsStep = c.Step; ; {
-		failed := -1
-		for i, side := range sides {
-			var err error
-			if states[i], err = side.stateAt(ctx, c.FieldsStep); err != nil && ctx.Err() != nil {
-				return err
-			} else if err != nil {
-				failed = i
-				if c.FieldsStep == c.Step {
-					c.Warnings = append(c.Warnings, fmt.Sprintf("this build cannot reproduce %c, made by %.200q: %v", 'A'+i, side.Build(), err))
-				}
-			}
-		}
-		if failed < 0 {
-			break
-		}
-		if c.FieldsStep = sides[failed].keyframeAfter(c.FieldsStep, c.To); c.FieldsStep < 0 {
-			c.FieldsStep = c.Step
-			c.Warnings = append(c.Warnings, "there is no later keyframe to compare; record both with --keyframe-every 1")
-			return nil
-		}
-	}
-	if c.FieldsStep != c.Step {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("the fields are those of the nearest stored keyframe, at step %d", c.FieldsStep))
-	}
-	c.Fields = rankFields(a.plan.Diff(states[0], states[1]))
-	return nil
-}
-
-// stateAt returns the logged state of a step as plain data.
-func (t *Timeline) stateAt(ctx context.Context, step int64) (any, error) {
-	if t.store.KeyframeBefore(t.branch, step) == step {
-		return t.storedState(t.branch, step)
-	}
-	c, err := t.newCursor()
-	if err != nil {
-		return nil, err
-	}
-	defer c.release()
-	c.branch, c.spoiled = t.branch, errFresh
-	if err := c.travel(ctx, t.branch, step, nil); err != nil {
-		return nil, err
-	}
-	return c.world.State(), nil
-}
-
-// keyframeAfter returns the first stored keyframe in (step, last], or -1.
-func (t *Timeline) keyframeAfter(step, last int64) int64 {
-	found := int64(-1)
-	for k := t.store.KeyframeBefore(t.branch, last); k > step; k = t.store.KeyframeBefore(t.branch, k-1) {
-		found = k
-	}
-	return found
-}
-
-func rankFields(all []state.Difference) []FieldDifference {
-	fields := make([]FieldDifference, len(all))
-	for i, d := range all {
-		fields[i] = FieldDifference(d)
-	}
-	rank := func(d FieldDifference) int {
-		switch {
-		case d.Agent >= 0:
-			return 0
-		case strings.HasPrefix(d.Field, "params."):
-			return 2
-		}
-		return 1
-	}
-	slices.SortStableFunc(fields, func(a, b FieldDifference) int { return rank(a) - rank(b) })
-	return fields
 }

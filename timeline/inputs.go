@@ -11,10 +11,19 @@ import (
 
 // Inputs returns the logged inputs that turned that step into the next, on the cursor's branch.
 func (t *Timeline) Inputs(step int64) ([]sim.Input, error) {
-	if err := t.checkLogged(step); err != nil || step == t.branch.End {
+	return t.BranchInputs(t.branch.Name, step)
+}
+
+// BranchInputs is Inputs for the branch of that name.
+func (t *Timeline) BranchInputs(name string, step int64) ([]sim.Input, error) {
+	b, err := t.find(name)
+	if err != nil {
 		return nil, err
 	}
-	inputs, err := t.store.Inputs(t.branch, step)
+	if err := t.checkLogged(b, step); err != nil || step == b.End {
+		return nil, err
+	}
+	inputs, err := t.store.Inputs(b, step)
 	return inputs.List, err
 }
 
@@ -23,12 +32,21 @@ func (t *Timeline) InputSteps(from, to int64) ([]int64, error) {
 	return t.store.InputSteps(t.branch, from, to)
 }
 
+// BranchInputSteps is InputSteps for the branch of that name.
+func (t *Timeline) BranchInputSteps(name string, from, to int64) ([]int64, error) {
+	b, err := t.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return t.store.InputSteps(b, from, to)
+}
+
 // HasActions reports whether the cursor's branch has logged any input of a [sim.InputKind] that is PerAgent.
 func (t *Timeline) HasActions() bool { return t.store.HasActions(t.branch) }
 
 // HashAt returns the logged hash of a step on the cursor's branch, without going there.
 func (t *Timeline) HashAt(step int64) (uint64, error) {
-	if err := t.checkLogged(step); err != nil {
+	if err := t.checkLogged(t.branch, step); err != nil {
 		return 0, err
 	}
 	return t.hashAt(t.branch, step)
@@ -41,11 +59,11 @@ func (h *history) hashAt(b *recording.Branch, step int64) (uint64, error) {
 	return h.store.Hash(b, step)
 }
 
-func (t *Timeline) checkLogged(step int64) error {
-	if err := t.needHistory(); err != nil || step >= t.First() && step <= t.branch.End {
+func (t *Timeline) checkLogged(b *recording.Branch, step int64) error {
+	if err := t.needHistory(); err != nil || step >= t.First() && step <= b.End {
 		return err
 	}
-	return fmt.Errorf("there is no step %d: branch %q has steps %d to %d", step, t.branch.Name, t.First(), t.branch.End)
+	return fmt.Errorf("there is no step %d: branch %q has steps %d to %d", step, b.Name, t.First(), b.End)
 }
 
 // Schedule adds inputs, by step, for steps that the cursor's branch has yet to take. They are part
@@ -81,7 +99,7 @@ func (t *Timeline) gather(b *recording.Branch, given []sim.Input) (recording.Inp
 
 // inherited returns what b takes from its parent at a step past b's end, beside its own inputs.
 func (h *history) inherited(b *recording.Branch, step int64, own []sim.Input) ([]sim.Input, error) {
-	if !b.Inherit {
+	if b.Inherit == 0 {
 		return nil, nil
 	}
 	inputs, err := h.future(b.Parent, step)
@@ -96,7 +114,8 @@ func (h *history) inherited(b *recording.Branch, step int64, own []sim.Input) ([
 		if in.Kind == sim.SetKind {
 			return keys[in.Key] || slices.ContainsFunc(own, func(o sim.Input) bool { return o.Kind == in.Kind && o.Key == in.Key })
 		}
-		return h.isAction(in) && slices.ContainsFunc(own, func(o sim.Input) bool { return o.Kind == in.Kind })
+		return h.isAction(in) && (b.Inherit&recording.InheritActions == 0 ||
+			slices.ContainsFunc(own, func(o sim.Input) bool { return o.Kind == in.Kind }))
 	}), nil
 }
 

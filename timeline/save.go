@@ -3,14 +3,14 @@ package timeline
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"runtime"
-	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/retick/retick/internal/buildinfo"
 	"github.com/retick/retick/internal/recording"
 )
 
@@ -113,13 +113,9 @@ func (h *history) meta() (recording.Meta, error) {
 	}, err
 }
 
-// Build names the program that started the history: its module, version, Go release and platform.
+// Build names the engine that started the history: its version, Go release and platform.
 func (t *Timeline) Build() string { return t.store.Meta().Build }
 
 var build = sync.OnceValue(func() string {
-	var words []string
-	if info, ok := debug.ReadBuildInfo(); ok {
-		words = append(words, info.Main.Path, info.Main.Version)
-	}
-	return strings.TrimSpace(strings.Join(append(words, runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH), " "))
+	return fmt.Sprintf("retick %s %s %s/%s", buildinfo.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 })

@@ -46,6 +46,9 @@ func (t *Timeline) seek(ctx context.Context, b *recording.Branch, target int64, 
 	case t.opts.NoHistory && t.spoiled != nil:
 		return t.heal()
 	}
+	if target != t.target { // Otherwise this goes on with a seek that was cancelled.
+		t.trail.stride = 0
+	}
 	t.target = target
 	if !t.opts.NoHistory {
 		if err := t.travel(ctx, b, min(target, end), progress); err != nil {
@@ -69,9 +72,8 @@ func (t *Timeline) seek(ctx context.Context, b *recording.Branch, target int64, 
 // travel goes to a logged step.
 func (t *Timeline) travel(ctx context.Context, b *recording.Branch, target int64, progress func(int64)) error {
 	onPath := t.spoiled == nil && t.step <= b.End && b.Owner(t.step) == t.branch.Owner(t.step)
-	var stride int64
 	if back := t.step - target; onPath && back > 0 && back <= t.spacing()/2 {
-		stride = back // This looks like playing backwards.
+		t.trail.stride = back // This looks like playing backwards.
 	}
 	t.trail.dropAfter(b, target)
 	have := int64(-1)
@@ -81,7 +83,7 @@ func (t *Timeline) travel(ctx context.Context, b *recording.Branch, target int64
 	if err := t.approach(b, target, have); err != nil {
 		return err
 	}
-	return t.replay(ctx, target, stride, progress)
+	return t.replay(ctx, target, t.trail.stride, progress)
 }
 
 // approach puts the cursor on b, at the nearest state before target that needs no stepping. The

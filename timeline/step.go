@@ -53,7 +53,7 @@ func (t *Timeline) extend(given []sim.Input, fork bool) error {
 	}
 	branch := t.branch
 	if fork { // It joins the history only if the step succeeds.
-		branch = &recording.Branch{Name: t.freeName(), Parent: t.branch, Start: t.step, End: t.step, Inherit: true}
+		branch = &recording.Branch{Name: t.freeName(), Parent: t.branch, Start: t.step, End: t.step, Inherit: recording.InheritAll}
 		if err := t.store.CheckFork(branch.Name); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (t *Timeline) extend(given []sim.Input, fork bool) error {
 		return err
 	}
 	if fork {
-		if t.branch, err = t.store.Fork(branch.Name, branch.Parent, branch.Start, true); err != nil {
+		if t.branch, err = t.store.Fork(branch.Name, branch.Parent, branch.Start, branch.Inherit); err != nil {
 			return err
 		}
 	}
@@ -96,10 +96,10 @@ func (t *Timeline) attempt(inputs recording.Inputs) (recording.Inputs, error) {
 	if err == nil || errors.Is(err, sim.ErrRefused) {
 		return inputs, err
 	}
-	t.spoiled = fmt.Errorf("step %d: %w", t.step+1, err)
-	err = t.spoiled
-	if !t.opts.NoHistory {
-		err = errors.Join(err, t.heal())
+	if t.spoiled = err; !t.opts.NoHistory {
+		if healErr := t.heal(); healErr != nil {
+			err = errors.Join(err, healErr)
+		}
 	}
 	return inputs, err
 }

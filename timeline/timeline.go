@@ -203,6 +203,15 @@ func (t *Timeline) Cursor() (*Timeline, error) {
 	return c, nil
 }
 
+// spareCursor returns a cursor on the same branch that is at no step until it travels. Release it after use.
+func (t *Timeline) spareCursor() (*Timeline, error) {
+	c, err := t.newCursor()
+	if err == nil {
+		c.branch, c.spoiled = t.branch, errFresh
+	}
+	return c, err
+}
+
 // Warnings says what went wrong without stopping the timeline: that its file was cut short, say.
 // A model's own warnings come from its [sim.Warner].
 func (t *Timeline) Warnings() []string { return slices.Concat(t.store.Warnings(), t.warnings) }

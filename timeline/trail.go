@@ -5,8 +5,9 @@ import "github.com/retick/retick/internal/recording"
 // A trail is the dense keyframes just behind one cursor, which make playing backwards smooth. A
 // replay that serves a small step back pushes them, and the following steps back pop them.
 type trail struct {
-	stack []recording.Keyframe // in order of step; the buffers past its length are spare
-	bytes int64
+	stack  []recording.Keyframe // in order of step; the buffers past its length are spare
+	bytes  int64
+	stride int64 // of the step back under way, or zero
 }
 
 func (r *trail) top() *recording.Keyframe {
@@ -32,7 +33,7 @@ func (r *trail) spacing(t *Timeline, target, stride int64) int64 {
 		return 0
 	}
 	slots := min(r.budget(t)/int64(t.stateSize+t.stateSize/8+1), maxKeyframes)
-	if k := r.top(); k != nil && k.Step < t.step { // It was left by play somewhere else.
+	if k := r.top(); k != nil && k.Step < t.step-t.spacing() { // It was left by play somewhere else.
 		r.stack = r.stack[:0]
 	}
 	free, stops := slots-int64(len(r.stack)), (target-t.step)/stride

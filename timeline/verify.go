@@ -21,12 +21,11 @@ func (t *Timeline) Verify(ctx context.Context, progress func(done, total int64),
 	if err := t.store.CheckChunks(); err != nil {
 		return err
 	}
-	c, err := t.newCursor()
+	c, err := t.spareCursor()
 	if err != nil {
 		return err
 	}
 	defer c.release()
-	c.branch, c.spoiled = t.branch, errFresh
 	var done int64
 	for _, leg := range legs {
 		if err := c.travel(ctx, leg.branch, leg.from, nil); err != nil {

@@ -14,14 +14,22 @@ import (
 // Main is the name of the first branch.
 const Main = "main"
 
+// Inherit says which of its parent's inputs a branch takes as it grows.
+type Inherit uint32
+
+// Actions are inherited only beside the other inputs.
+const (
+	InheritActions Inherit = 2
+	InheritAll     Inherit = 3
+)
+
 // Branch is one line of history. Its exported fields are the store's to change.
 type Branch struct {
 	Name   string
 	Parent *Branch // nil for the first
 	// Start is the last state that it shares with its parent, and End its last state.
 	Start, End int64
-	// Inherit says that it takes its parent's inputs as it grows.
-	Inherit bool
+	Inherit    Inherit
 	// Planned holds inputs for steps that it has yet to take.
 	Planned map[int64][]sim.Input
 
@@ -51,25 +59,31 @@ func (s *Store) Find(name string) *Branch {
 	return nil
 }
 
-// CheckFork returns the error that Fork would give for that name.
-func (s *Store) CheckFork(name string) error {
+// CheckName refuses a name that FILE@NAME or a URL could not hold as it is.
+func CheckName(name string) error {
 	const longest = 64
 	odd := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) && !strings.ContainsRune("-_.=+", r)
 	}
-	switch {
-	case name == "" || len(name) > longest || strings.ContainsFunc(name, odd):
+	if name == "" || len(name) > longest || strings.ContainsFunc(name, odd) {
 		return fmt.Errorf("%.80q cannot name a branch; use 1 to %d letters, digits and - _ . = +", name, longest)
+	}
+	return nil
+}
+
+// CheckFork returns the error that Fork would give for that name.
+func (s *Store) CheckFork(name string) error {
+	switch {
 	case s.Find(name) != nil:
 		return fmt.Errorf("there is a branch named %q already", name)
 	case len(s.branches) == MaxBranches:
 		return fmt.Errorf("a timeline can have at most %d branches", MaxBranches)
 	}
-	return nil
+	return CheckName(name)
 }
 
 // Fork adds a branch that shares its parent's states up to that step.
-func (s *Store) Fork(name string, parent *Branch, step int64, inherit bool) (*Branch, error) {
+func (s *Store) Fork(name string, parent *Branch, step int64, inherit Inherit) (*Branch, error) {
 	if err := s.CheckFork(name); err != nil {
 		return nil, err
 	}
@@ -81,7 +95,7 @@ func (s *Store) Fork(name string, parent *Branch, step int64, inherit bool) (*Br
 	return b, nil
 }
 
-func (s *Store) addBranch(name string, parent *Branch, step int64, inherit bool) *Branch {
+func (s *Store) addBranch(name string, parent *Branch, step int64, inherit Inherit) *Branch {
 	b := &Branch{Name: name, Parent: parent, Start: step, End: step, Inherit: inherit, id: uint32(len(s.branches))}
 	b.tail.first = step
 	s.branches = append(s.branches, b)
@@ -117,14 +131,11 @@ func (s *Store) saveBranches() {
 }
 
 func (b *Branch) payload() []byte {
-	var parent, inherit uint32
+	var parent uint32
 	if b.Parent != nil {
 		parent = b.Parent.id
 	}
-	if b.Inherit {
-		inherit = 1
-	}
-	dst := le.AppendUint32(le.AppendUint32(appendText(nil, b.Name), parent), inherit)
+	dst := le.AppendUint32(le.AppendUint32(appendText(nil, b.Name), parent), uint32(b.Inherit))
 	for _, step := range slices.Sorted(maps.Keys(b.Planned)) {
 		if step >= b.tail.first {
 			dst = appendInputs(le.AppendUint64(dst, uint64(step)), Inputs{List: b.Planned[step]})
@@ -135,7 +146,7 @@ func (b *Branch) payload() []byte {
 
 func (s *Store) parseBranch(e entry, payload []byte) error {
 	in := scanner{rest: payload}
-	name, parent, inherit := in.text(), in.number(4), in.number(4) != 0
+	name, parent, inherit := in.text(), in.number(4), Inherit(in.number(4))
 	planned := map[int64][]sim.Input{}
 	for len(in.rest) > 0 {
 		step := int64(in.number(8))
@@ -146,7 +157,7 @@ func (s *Store) parseBranch(e entry, payload []byte) error {
 		return in.err
 	case e.branch < count:
 	case e.branch == 0 && name == Main:
-		s.addBranch(name, nil, e.step, false)
+		s.addBranch(name, nil, e.step, 0)
 	case e.branch > count || parent >= uint64(count):
 		return errors.New("its parent is missing")
 	case e.step < s.branches[0].Start || e.step > s.branches[parent].End:

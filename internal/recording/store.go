@@ -47,7 +47,7 @@ func New(meta Meta, step int64) (*Store, error) {
 	s := newStore(0)
 	s.meta = meta
 	s.medium.remember(appendPrefix(nil))
-	s.addBranch(Main, nil, step, false)
+	s.addBranch(Main, nil, step, 0)
 	return s, nil
 }
 

@@ -1,0 +1,120 @@
+//go:build !js
+
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
+)
+
+// extendFlags are the flags of the commands that add steps to a recording.
+type extendFlags struct {
+	recordingFlags
+	inputFlags
+	resultFlags
+	steps         stepNumber
+	sets          []string
+	replayActions bool
+}
+
+func (f *extendFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.sets, "set", nil, "change a live key in the first step, as `KEY=VALUE`; may be repeated")
+	f.inputFlags.register(cmd)
+	cmd.Flags().BoolVar(&f.replayActions, "replay-actions", false, "go on with the actions that an outside controller gave, and none after them")
+	f.resultFlags.register(cmd)
+	f.recordingFlags.register(cmd)
+}
+
+func (p *program) resumeCommand() *cobra.Command {
+	var f extendFlags
+	cmd := &cobra.Command{
+		Use:   "resume FILE[@BRANCH] --steps N",
+		Short: "Run a recording further",
+		Long:  "Add steps to a recording, as if its run had never stopped. It may have been cut short or killed.",
+		Args:  wantArgs("FILE"),
+		RunE:  func(cmd *cobra.Command, args []string) error { return p.resume(cmd.Context(), args[0], &f) },
+	}
+	cmd.Flags().Var(&f.steps, "steps", "run `N` steps further")
+	_ = cmd.MarkFlagRequired("steps") // It fails only for a flag that is not there.
+	f.register(cmd)
+	return cmd
+}
+
+func (p *program) resume(ctx context.Context, arg string, f *extendFlags) (err error) {
+	tl, err := p.openRecording(ctx, timeline.OpenAppend, arg, f.options())
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, tl.Close()) }()
+	if err := p.seekLogged(ctx, tl, stepNumber{}); err != nil {
+		return err
+	}
+	inputs, logs, err := f.prepare(tl, arg, nil)
+	if err != nil {
+		return err
+	}
+	if err := tl.Schedule(inputs); err != nil {
+		return cmp.Or(err, logs.close())
+	}
+	return p.runTo(ctx, tl, tl.Current()+f.steps.n, logs, inputs, f.asJSON)
+}
+
+// prepare checks all that the flags ask for before the recording is changed, and opens the logs.
+func (f *extendFlags) prepare(tl *timeline.Timeline, arg string, first []sim.Input) (schedule, runLogs, error) {
+	model, step := tl.Model().Describe(), tl.Current()
+	settings, err := config.ParseSets(f.sets)
+	faults := []error{err}
+	for _, s := range settings {
+		in, err := config.Change(model, s.Key, s.Value)
+		first, faults = append(first, in), append(faults, err)
+	}
+	inputs, err := f.read(model, step)
+	if err := config.Join(append(faults, err)...); err != nil {
+		return nil, runLogs{}, err
+	}
+	if len(first) > 0 {
+		inputs[step] = append(first, inputs[step]...)
+	}
+	if !f.replayActions && !slices.ContainsFunc(inputs[step], takesControl) {
+		if err := refuseActions(tl); err != nil {
+			return nil, runLogs{}, err
+		}
+	}
+	if err := tryInputs(tl, inputs[step]); err != nil {
+		return nil, runLogs{}, err
+	}
+	path, _ := splitBranch(arg)
+	run := &config.Run{Sources: []string{path, f.inputsFile}}
+	run.Output.Force = f.force
+	if err := checkOutputs(run, f.metrics); err != nil {
+		return nil, runLogs{}, err
+	}
+	logs, err := openLogs(run, f.metrics, tl.World())
+	return inputs, logs, err
+}
+
+// tryInputs gives inputs to a spare world, since some changes are wrong only beside the other keys.
+func tryInputs(tl *timeline.Timeline, inputs []sim.Input) error {
+	if len(inputs) == 0 {
+		return nil
+	}
+	spare, err := timeline.New(tl.Model(), tl.Config(), timeline.Options{NoHistory: true})
+	if err != nil {
+		return err
+	}
+	if err := spare.Restart(tl.Current(), tl.Snapshot(nil)); err != nil {
+		return err
+	}
+	if err := spare.Step(inputs...); errors.Is(err, sim.ErrRefused) {
+		return usageError{err}
+	}
+	return nil
+}
