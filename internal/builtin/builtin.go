@@ -3,11 +3,13 @@ package builtin
 
 import (
 	"github.com/retick/retick/models/ants"
+	"github.com/retick/retick/models/boids"
 	"github.com/retick/retick/models/colors"
 	"github.com/retick/retick/models/fish"
 	"github.com/retick/retick/models/life"
 	"github.com/retick/retick/models/noise"
 	"github.com/retick/retick/models/schelling"
+	"github.com/retick/retick/models/traders"
 	"github.com/retick/retick/models/wolfsheep"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
@@ -18,8 +20,10 @@ func Models() []sim.Model {
 	return []sim.Model{
 		swarm.Model,
 		fish.Model,
+		traders.Model,
 		schelling.Model,
 		wolfsheep.Model,
+		boids.Model,
 		life.Model,
 		ants.Model,
 		noise.Model,
