@@ -1,5 +1,7 @@
 package grid
 
+import "unsafe"
+
 // Action is a plain struct that says what an entity wants, with the rule that applies it.
 //
 // Others may have acted since the entity decided, so Apply checks again what it depends on: that
@@ -10,57 +12,66 @@ type Action[P, C, E, G any] interface {
 
 // Do asks for an action of the model's own. A model may have any number of action types.
 func Do[P, C, E, G any, A Action[P, C, E, G]](t *Turn[P, C, E, G], action A) {
-	for i := range t.rules {
-		if queue, ok := t.rules[i].queue.(*[]A); ok {
-			t.orders = append(t.orders, order{rule: int32(i), item: int32(len(*queue))})
-			*queue = append(*queue, action)
-			return
+	if t.open.action != nil {
+		t.closeOrder()
+	}
+	if unsafe.Sizeof(action) == 0 { // An interface holds it without allocating.
+		t.open.action = action
+	} else {
+		t.open.action = keep(t, action)
+	}
+}
+
+// An order is a move and then an action, either of which may be zero.
+type order[P, C, E, G any] struct {
+	action Action[P, C, E, G]
+	by     Pos
+}
+
+func (t *Turn[P, C, E, G]) closeOrder() {
+	t.orders, t.open = append(t.orders, t.open), order[P, C, E, G]{}
+}
+
+// A store keeps a turn's actions of one type until the phase ends, so that its orders can point to them.
+type store interface{ empty() }
+
+type storeOf[P, C, E, G any, A Action[P, C, E, G]] struct{ actions []kept[P, C, E, G, A] }
+
+func (s *storeOf[P, C, E, G, A]) empty() { s.actions = s.actions[:0] }
+
+type kept[P, C, E, G any, A Action[P, C, E, G]] struct{ action A }
+
+func (k *kept[P, C, E, G, A]) Apply(u *Universe[P, C, E, G], self *Entity[E]) {
+	k.action.Apply(u, self)
+}
+
+func keep[P, C, E, G any, A Action[P, C, E, G]](t *Turn[P, C, E, G], action A) Action[P, C, E, G] {
+	for _, s := range t.stores {
+		if s, ok := s.(*storeOf[P, C, E, G, A]); ok {
+			s.actions = append(s.actions, kept[P, C, E, G, A]{action})
+			return &s.actions[len(s.actions)-1]
 		}
 	}
-	t.rules = append(t.rules, newRule[P, C, E, G, A]())
-	Do(t, action)
-}
-
-// An order is one action that was asked for: a move, or an item in the queue of one of the turn's rules.
-type order struct {
-	rule, item int32
-	by         Pos
-}
-
-const moveRule = -1
-
-// A rule keeps the actions of one type by value, which an interface could not do without allocating.
-type rule[P, C, E, G any] struct {
-	queue any // *[]A
-	apply func(u *Universe[P, C, E, G], self *Entity[E], item int32)
-	empty func()
-}
-
-func newRule[P, C, E, G any, A Action[P, C, E, G]]() rule[P, C, E, G] {
-	queue := new([]A)
-	return rule[P, C, E, G]{
-		queue: queue,
-		apply: func(u *Universe[P, C, E, G], self *Entity[E], item int32) { (*queue)[item].Apply(u, self) },
-		empty: func() { *queue = (*queue)[:0] },
-	}
+	t.stores = append(t.stores, new(storeOf[P, C, E, G, A]))
+	return keep(t, action)
 }
 
 // forget drops the actions of an earlier phase.
 func (t *Turn[P, C, E, G]) forget() {
-	t.orders = t.orders[:0]
-	for i := range t.rules {
-		t.rules[i].empty()
+	t.orders, t.open = t.orders[:0], order[P, C, E, G]{}
+	for _, s := range t.stores {
+		s.empty()
 	}
 }
 
-// apply carries out some of a turn's orders, for as long as their entity lives.
-func (u *Universe[P, C, E, G]) apply(t *Turn[P, C, E, G], orders []order, e *Entity[E]) {
-	u.self, u.subject = e, e.id
-	for i := 0; i < len(orders) && !e.gone; i++ {
-		if o := &orders[i]; o.rule == moveRule {
-			u.w.move(e, Pos{int(e.x) + o.by.X, int(e.y) + o.by.Y})
-		} else {
-			t.rules[o.rule].apply(u, e, o.item)
+// apply carries out the orders of the universe's present entity, for as long as it lives.
+func (u *Universe[P, C, E, G]) apply(orders []order[P, C, E, G]) {
+	for i := 0; i < len(orders) && !u.self.gone; i++ {
+		if by := orders[i].by; by != (Pos{}) {
+			u.w.move(u.self, u.self.Pos().Add(by))
+		}
+		if action := orders[i].action; action != nil {
+			action.Apply(u, u.self)
 		}
 	}
 }

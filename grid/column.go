@@ -27,7 +27,7 @@ func ColumnOf[P, C, E, G any, T int64 | float64 | string](
 		}
 		v := w.read()
 		fill(cells.([]T), func(i int) T {
-			v.self, v.subject = &w.rows[i], w.rows[i].id
+			v.become(&w.rows[i])
 			return value(v, w.rows[i])
 		})
 	}}

@@ -44,7 +44,7 @@ func (m *model[P, C, E, G]) color(kind Kind) sim.Color {
 func (m *model[P, C, E, G]) drawAgent(_ *sim.Context[P], w *world[P, C, E, G], id int64, f *sim.Frame) {
 	if e := w.find(id); e != nil && m.DrawAgent != nil {
 		v := w.read()
-		v.self, v.subject = e, id
+		v.become(e)
 		m.DrawAgent(v, *e, f)
 	}
 }

@@ -31,10 +31,10 @@ type Entity[E any] struct {
 }
 
 // ID returns the entity's number. IDs start at 0 and are never used again.
-func (e Entity[E]) ID() int64 { return e.id }
+func (e *Entity[E]) ID() int64 { return e.id }
 
 // Kind returns the kind that the entity was spawned as.
-func (e Entity[E]) Kind() Kind { return e.kind }
+func (e *Entity[E]) Kind() Kind { return e.kind }
 
 // Pos returns the cell that the entity stands on.
-func (e Entity[E]) Pos() Pos { return Pos{int(e.x), int(e.y)} }
+func (e *Entity[E]) Pos() Pos { return Pos{int(e.x), int(e.y)} }

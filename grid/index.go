@@ -11,14 +11,18 @@ import (
 // The order within a cell depends on that history, so no result may depend on it.
 type index struct {
 	fresh  atomic.Bool
-	heads  []int32 // by cell: the first link, or 0
+	heads  []int32 // by cell: the first link, or 0; one further cell holds the removed
 	counts []int32 // by cell
 	links  []link  // by row, plus 1; link 0 takes the writes that would need a branch
 }
 
 type link struct{ prev, next, cell int32 }
 
+// link adds a newborn, if the index is being kept up.
 func (ix *index) link(row int32, cell int) {
+	if !ix.fresh.Load() {
+		return
+	}
 	if n := int(row) + 2; n > len(ix.links) {
 		ix.links = append(ix.links, make([]link, n-len(ix.links))...)
 	}
@@ -54,7 +58,7 @@ func (ix *index) relink(row int32, cell int) {
 func (ix *index) empty(cells, rows int) {
 	switch {
 	case ix.heads == nil:
-		ix.heads, ix.counts = make([]int32, cells), make([]int32, cells)
+		ix.heads, ix.counts = make([]int32, cells+1), make([]int32, cells+1)
 	case cells < 16*len(ix.links):
 		clear(ix.heads)
 		clear(ix.counts)
@@ -80,11 +84,30 @@ func (p *population[E]) reindex(g *group) {
 	if g.fresh.Load() {
 		return
 	}
-	g.empty(p.width*p.height, p.total())
+	cells := p.width * p.height
+	g.empty(cells, p.total())
 	for _, row := range g.rows {
-		if e := p.row(row); !e.gone {
-			g.push(row, int(e.y)*p.width+int(e.x))
-		}
+		e := p.row(row)
+		cell := int(e.y)*p.width + int(e.x)
+		g.push(row, cell+(cells-cell)*oneIf(e.gone))
+	}
+	for k := range p.kinds {
+		p.tracked[k] = p.tracked[k] || g == &p.kinds[k] || g == &p.everyone
 	}
 	g.fresh.Store(true)
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (p *population[E]) dropIndexes() {
+	clear(p.tracked[:])
+	p.everyone.fresh.Store(false)
+	for k := range p.kinds {
+		p.kinds[k].fresh.Store(false)
+	}
 }

@@ -2,7 +2,6 @@ package grid
 
 import (
 	"github.com/retick/retick/internal/parallel"
-	"github.com/retick/retick/rng"
 )
 
 // Phase is one part of a step: [Simultaneous], [Shuffled], [InOrder], [EachCell] or [Edit], or
@@ -40,8 +39,6 @@ func Shuffled[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase
 	})
 }
 
-func shuffle(rows []int32, key rng.Key) { rng.Shuffle(key.Stream(), rows) }
-
 // InOrder is as [Shuffled], but in the order of the entities' IDs.
 func InOrder[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase[P, C, E, G] {
 	return phaseOf(func(w *world[P, C, E, G]) { w.takeTurns(w.adults(kind), decide) })
@@ -67,10 +64,27 @@ func (w *world[P, C, E, G]) takeTurns(rows []int32, decide func(*Turn[P, C, E, G
 		if e.gone {
 			continue
 		}
-		t.self, t.subject, t.orders = e, e.id, t.orders[:0]
+		t.become(e)
 		decide(t)
+		u.become(e)
 		if len(t.orders) > 0 {
-			u.apply(t, t.orders, e)
+			t.closeOrder()
+			u.apply(t.orders)
+			t.orders = t.orders[:0]
+			continue
+		}
+		// The rest is apply for a single order, without the loop and the calls.
+		if by := t.open.by; by != (Pos{}) {
+			t.open.by = Pos{}
+			if to := e.Pos().Add(by); w.inside(to) && !w.tracked[uint8(e.kind)] {
+				e.x, e.y = int32(to.X), int32(to.Y)
+			} else {
+				w.move(e, to)
+			}
+		}
+		if action := t.open.action; action != nil {
+			t.open.action = nil
+			action.Apply(u, e)
 		}
 	}
 }
@@ -105,15 +119,22 @@ func EachCell[P, C, E, G any](rule func(v *View[P, C, E, G], p Pos, c C) C) Phas
 const cellsPerTask = 1 << 14
 
 func (w *world[P, C, E, G]) updateCells(task, worker int) {
-	v, rule := &w.turns[worker].View, w.cellRule
+	v := &w.turns[worker].View
 	for first, end := parallel.Span(task, cellsPerTask, len(w.cells)); first < end; {
 		p := w.pos(first)
-		cells := w.cells[first:min(first+w.width-p.X, end)]
-		next := w.nextCells[first:][:len(cells)]
-		for i := range cells {
-			v.subject = int64(first + i)
-			next[i] = rule(v, Pos{p.X + i, p.Y}, cells[i])
-		}
-		first += len(cells)
+		n := min(w.width-p.X, end-first)
+		v.updateRun(w.cellRule, p, w.cells[first:first+n], w.nextCells[first:first+n], first)
+		first += n
+	}
+}
+
+// updateRun stands apart so that few values have to be reloaded after each call of the rule.
+//
+//go:noinline
+func (v *View[P, C, E, G]) updateRun(rule func(*View[P, C, E, G], Pos, C) C, p Pos, cells, next []C, first int) {
+	next = next[:len(cells)]
+	for i, c := range cells {
+		v.stream = streamOf(v.key, int64(first+i))
+		next[i] = rule(v, Pos{p.X + i, p.Y}, c)
 	}
 }

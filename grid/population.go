@@ -16,9 +16,10 @@ type population[E any] struct {
 	plane    `sim:"-"`
 	spill    []*[spillRows]Entity[E] `sim:"-"`
 	spilled  int                     `sim:"-"`
-	removed  int                     `sim:"-"`
 	everyone group                   `sim:"-"`
 	kinds    []group                 `sim:"-"`
+	tracked  [256]bool               `sim:"-"` // by kind: whether any index holds its entities
+	sorted   []int32                 `sim:"-"`
 	indexing sync.Mutex              `sim:"-"`
 }
 
@@ -82,33 +83,34 @@ func (p *population[E]) add(kind Kind, at Pos) *Entity[E] {
 	e := p.row(i)
 	e.id, e.x, e.y, e.row, e.kind, e.gone = p.nextID, int32(at.X), int32(at.Y), i, kind, false
 	p.nextID++
-	p.kinds[kind].join(i, p.number(at))
-	p.everyone.join(i, p.number(at))
+	g := &p.kinds[kind]
+	g.join(i)
+	p.everyone.join(i)
+	if p.tracked[uint8(kind)] {
+		g.link(i, p.number(at))
+		p.everyone.link(i, p.number(at))
+	}
 	return e
 }
 
-func (g *group) join(row int32, cell int) {
+func (g *group) join(row int32) {
 	g.rows = append(g.rows, row)
 	g.alive++
-	if g.fresh.Load() {
-		g.link(row, cell)
-	}
 }
 
 func (p *population[E]) remove(e *Entity[E]) {
 	if e.gone {
 		return
 	}
+	g := &p.kinds[e.kind]
 	e.gone = true
-	p.removed++
-	p.kinds[e.kind].leave(e.row)
-	p.everyone.leave(e.row)
-}
-
-func (g *group) leave(row int32) {
 	g.alive--
+	p.everyone.alive--
 	if g.fresh.Load() {
-		g.unlink(row)
+		g.unlink(e.row)
+	}
+	if p.everyone.fresh.Load() {
+		p.everyone.unlink(e.row)
 	}
 }
 
@@ -137,7 +139,7 @@ func (p *population[E]) settle() {
 		}
 		p.spill, p.spilled = nil, 0
 	}
-	if p.removed > 0 {
+	if p.everyone.alive < len(p.rows) {
 		p.compact()
 	}
 	p.everyone.adults = len(p.rows)
@@ -148,39 +150,39 @@ func (p *population[E]) settle() {
 
 // compact drops the removed rows. Who died is unpredictable, so it does not branch on that.
 func (p *population[E]) compact() {
-	rows, kinds, kept := p.rows, p.kinds, 0
-	for k := range kinds {
-		kinds[k].alive = 0
-		kinds[k].rows = append(kinds[k].rows, 0) // Room for a last write that is not kept.
+	var next [256]int32 // by kind: where its next row goes in sorted
+	n := 0
+	for k := range p.kinds {
+		next[k] = int32(n)
+		n += p.kinds[k].alive + 1 // Room for a last write that is not kept.
 	}
+	p.sorted = slices.Grow(p.sorted[:0], n)[:n]
+	rows, sorted, kept := p.rows, p.sorted, int32(0)
 	for i := range rows {
-		keep := 1
-		if rows[i].gone {
-			keep = 0
-		}
-		g := &kinds[rows[i].kind]
-		g.rows[g.alive] = int32(kept)
-		g.alive += keep
-		rows[kept] = rows[i]
-		rows[kept].row = int32(kept)
+		e := &rows[i]
+		at, keep := &next[uint8(e.kind)], int32(oneIf(!e.gone))
+		sorted[*at] = kept
+		*at += keep
+		to := &rows[kept]
+		*to = *e
+		to.row = kept
 		kept += keep
 	}
-	p.rows, p.removed = rows[:kept], 0
-	for k := range kinds {
-		kinds[k].rows = kinds[k].rows[:kinds[k].alive]
-		kinds[k].fresh.Store(false)
+	p.rows, p.everyone.rows = rows[:kept], p.everyone.rows[:kept]
+	for k := range p.kinds {
+		g := &p.kinds[k]
+		g.rows = append(g.rows[:0], sorted[int(next[k])-g.alive:next[k]]...)
 	}
-	p.everyone.rows = p.everyone.rows[:kept]
-	p.everyone.fresh.Store(false)
+	p.dropIndexes()
 }
 
 // restored validates rows that were loaded, and rebuilds the groups.
 func (p *population[E]) restored() error {
-	p.spill, p.spilled, p.removed = nil, 0, 0
+	p.spill, p.spilled = nil, 0
+	p.dropIndexes()
 	for kind := Any; int(kind) < len(p.kinds); kind++ {
 		g := p.group(kind)
 		g.rows, g.alive = g.rows[:0], 0
-		g.fresh.Store(false)
 	}
 	if p.nextID < 0 || p.nextID > maxID || len(p.rows) > MaxEntities {
 		return fmt.Errorf("there are %d entities and the next ID is %d", len(p.rows), p.nextID)
@@ -197,8 +199,8 @@ func (p *population[E]) restored() error {
 			return fmt.Errorf("entity %d is at (%d, %d), outside the %d by %d grid", e.id, e.x, e.y, p.width, p.height)
 		}
 		last, e.row, e.gone = e.id, int32(i), false
-		p.kinds[e.kind].join(e.row, 0)
-		p.everyone.join(e.row, 0)
+		p.kinds[e.kind].join(e.row)
+		p.everyone.join(e.row)
 	}
 	p.settle()
 	return nil

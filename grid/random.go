@@ -1,18 +1,33 @@
 package grid
 
-import "github.com/retick/retick/rng"
+import (
+	"math/bits"
+
+	"github.com/retick/retick/rng"
+)
 
 // Rand returns the draws of this entity or cell, in this phase of this step. They follow from the
 // seed alone, whatever others draw. Further calls go on with the same stream.
-func (v *View[P, C, E, G]) Rand() *rng.Stream {
-	if v.drawn != v.subject {
-		v.drawn, v.stream = v.subject, streamOf(v.key, v.subject)
-	}
-	return &v.stream
+func (v *View[P, C, E, G]) Rand() *rng.Stream { return &v.stream }
+
+// streamOf returns the draws of the entity with that ID, or of the cell with that number. Every
+// draw is hashed, so an odd stride is enough to part the streams, and one that is not used costs nothing.
+//
+// It stands outside generic code, where the compiler may not inline Stream and would allocate.
+func streamOf(key rng.Key, subject int64) rng.Stream {
+	return *(key + rng.Key(subject)*0xf1357aea2e62a9c5).Stream()
 }
 
-// streamOf stands outside generic code, where the compiler may not inline the calls and would allocate.
-func streamOf(key rng.Key, subject int64) rng.Stream { return *key.At(subject).Stream() }
+// shuffle puts rows in a random order. Each draw serves twice, for a bias under 2⁻⁶⁴ times the rows squared.
+func shuffle(rows []int32, key rng.Key) {
+	r := key.Stream()
+	for i := len(rows) - 1; i > 0; i -= 2 {
+		j, rest := bits.Mul64(r.Uint64(), uint64(i+1))
+		k, _ := bits.Mul64(rest, uint64(i))
+		rows[i], rows[j] = rows[j], rows[i]
+		rows[i-1], rows[k] = rows[k], rows[i-1]
+	}
+}
 
 // RandomPos returns any cell, all being equally likely.
 func (v *View[P, C, E, G]) RandomPos() Pos {
@@ -23,7 +38,7 @@ func (v *View[P, C, E, G]) RandomPos() Pos {
 // RandomEmpty returns any cell on which no entity stands, if there is one.
 func (v *View[P, C, E, G]) RandomEmpty() (Pos, bool) {
 	w := v.w
-	counts := w.indexed(&w.everyone).counts
+	counts := w.indexed(&w.everyone).counts[:len(w.cells)]
 	for range 64 + len(counts)/16 { // Beyond that, counting the empty cells is as quick.
 		if p := v.RandomPos(); counts[w.number(p)] == 0 {
 			return p, true
@@ -40,6 +55,16 @@ func (v *View[P, C, E, G]) RandomEmpty() (Pos, bool) {
 	return w.pos(pick), seen > 0
 }
 
-// lot returns the number that ranks an entity or a cell among those equally near. It is no draw
-// from the stream, so a search changes nothing, and no two things have the same.
-func (v *View[P, C, E, G]) lot(thing int64) rng.Key { return v.key.At(^v.subject).At(thing) }
+// lot returns the number that ranks an entity or a cell among those equally near to a centre.
+// It is no draw from the stream, so a search changes nothing, and no two things have the same.
+func (v *View[P, C, E, G]) lot(center Pos, thing int64) rng.Key {
+	seeker := int64(-1)
+	if v.self != nil {
+		seeker = v.self.id
+	}
+	return lotOf(v.key, seeker, center, thing)
+}
+
+func lotOf(key rng.Key, seeker int64, center Pos, thing int64) rng.Key {
+	return (key.At(seeker) ^ rng.Key(center.X<<32^center.Y)*0xf1357aea2e62a9c5).At(thing)
+}

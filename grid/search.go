@@ -36,7 +36,7 @@ func (v *View[P, C, E, G]) Entities(kind Kind, a Area) iter.Seq[Entity[E]] {
 func (v *View[P, C, E, G]) eachNear(kind Kind, a Area, yield func(*Entity[E]) bool) {
 	start := len(v.found)
 	v.search(v.w.group(kind), a, a.radius, func(e *Entity[E], distance2 int) {
-		v.found = append(v.found, hit{distance2, v.lot(e.id), e.row})
+		v.found = append(v.found, hit{distance2, v.lot(a.center, e.id), e.row})
 	})
 	hits := v.found[start:]
 	slices.SortFunc(hits, hit.compare)
@@ -54,10 +54,22 @@ func (v *View[P, C, E, G]) Nearest(kind Kind, a Area) (Entity[E], bool) {
 }
 
 func (v *View[P, C, E, G]) nearest(kind Kind, a Area) *Entity[E] {
-	w, g, best := v.w, v.w.group(kind), noHit
-	if a.radius == 0 && w.inside(a.center) {
-		return v.pickOn(w.indexed(g), w.number(a.center))
+	w := v.w
+	g := w.group(kind)
+	if a.radius != 0 || !w.inside(a.center) {
+		return v.nearestAround(g, a)
 	}
+	if !g.fresh.Load() {
+		w.reindex(g)
+	}
+	if first := g.heads[w.number(a.center)]; first != 0 {
+		return v.pickOn(g, first)
+	}
+	return nil
+}
+
+func (v *View[P, C, E, G]) nearestAround(g *group, a Area) *Entity[E] {
+	w, best := v.w, noHit
 	for reach := firstReach; ; reach *= 4 {
 		if w.isSparse(g, min(reach, a.radius)) {
 			reach = maxRadius
@@ -66,7 +78,7 @@ func (v *View[P, C, E, G]) nearest(kind Kind, a Area) *Entity[E] {
 			if distance2 > best.distance2 {
 				return
 			}
-			if h := (hit{distance2, v.lot(e.id), e.row}); h.compare(best) < 0 {
+			if h := (hit{distance2, v.lot(a.center, e.id), e.row}); h.compare(best) < 0 {
 				best = h
 			}
 		})
@@ -88,10 +100,10 @@ func (h hit) settles(a Area, reach int) bool {
 	return reach >= min(a.radius, maxRadius) || h.distance2 <= reach*reach
 }
 
-// pickOn returns the entity with the lowest lot on one cell, or nil.
-func (v *View[P, C, E, G]) pickOn(ix *index, cell int) (best *Entity[E]) {
-	for l := ix.heads[cell]; l != 0; l = ix.links[l].next {
-		if e := v.w.row(l - 1); e != v.self && (best == nil || v.lot(e.id) < v.lot(best.id)) {
+// pickOn returns the entity with the lowest lot among those of one cell, or nil.
+func (v *View[P, C, E, G]) pickOn(g *group, first int32) (best *Entity[E]) {
+	for l := first; l != 0; l = g.links[l].next {
+		if e := v.w.row(l - 1); e != v.self && (best == nil || v.lot(e.Pos(), e.id) < v.lot(e.Pos(), best.id)) {
 			best = e
 		}
 	}
@@ -109,7 +121,7 @@ func (v *View[P, C, E, G]) NearestCell(a Area, test func(C) bool) (Pos, bool) {
 				if distance2 > best.distance2 || !test(c) {
 					continue
 				}
-				if h := (hit{distance2, v.lot(int64(r.first + i)), int32(r.first + i)}); h.compare(best) < 0 {
+				if h := (hit{distance2, v.lot(a.center, int64(r.first+i)), int32(r.first + i)}); h.compare(best) < 0 {
 					best = h
 				}
 			}
@@ -173,7 +185,7 @@ func (v *View[P, C, E, G]) search(g *group, a Area, reach int, visit func(e *Ent
 	if w.isSparse(g, min(reach, a.radius)) {
 		for _, row := range g.rows {
 			e := w.row(row)
-			if d := w.offset(a.center, Pos{int(e.x), int(e.y)}); a.holds(d) && !e.gone && e != v.self {
+			if d := w.offset(a.center, e.Pos()); a.holds(d) && !e.gone && e != v.self {
 				visit(e, d.length2())
 			}
 		}

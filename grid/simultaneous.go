@@ -19,8 +19,8 @@ func Simultaneous[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) P
 		w.context.Parallel(len(turns), w.decideTask)
 		u := w.edit()
 		for _, d := range w.sorter.sort(w.decisions) {
-			t := turns[d.task]
-			u.apply(t, t.orders[d.first:d.end], &w.rows[d.row])
+			u.become(&w.rows[d.row])
+			u.apply(turns[d.task].orders[d.first:d.end])
 		}
 	})
 }
@@ -38,8 +38,9 @@ func (w *world[P, C, E, G]) decideSome(task, _ int) {
 	for i, end := parallel.Span(task, turnsPerTask, len(w.deciders)); i < end; i++ {
 		e, first := &w.rows[w.deciders[i]], len(t.orders)
 		if !e.gone {
-			t.self, t.subject = e, e.id
+			t.become(e)
 			w.decide(t)
+			t.closeOrder()
 		}
 		w.decisions[i] = decision{ranks.At(e.id), e.row, int32(task), int32(first), int32(len(t.orders))}
 	}

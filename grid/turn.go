@@ -5,8 +5,9 @@ package grid
 type Turn[P, C, E, G any] struct {
 	View[P, C, E, G]
 
-	orders []order
-	rules  []rule[P, C, E, G]
+	orders []order[P, C, E, G]
+	open   order[P, C, E, G] // the last order, which is often the only one
+	stores []store
 }
 
 // ID returns the entity's ID.
@@ -16,7 +17,7 @@ func (t *Turn[P, C, E, G]) ID() int64 { return t.self.id }
 func (t *Turn[P, C, E, G]) Kind() Kind { return t.self.kind }
 
 // Pos returns the cell that the entity stands on.
-func (t *Turn[P, C, E, G]) Pos() Pos { return Pos{int(t.self.x), int(t.self.y)} }
+func (t *Turn[P, C, E, G]) Pos() Pos { return t.self.Pos() }
 
 // State returns the entity's own data.
 func (t *Turn[P, C, E, G]) State() E { return t.self.State }
@@ -25,7 +26,12 @@ func (t *Turn[P, C, E, G]) State() E { return t.self.State }
 func (t *Turn[P, C, E, G]) Adjacent(p Pos) bool { return t.Offset(t.Pos(), p).length2() <= 2 }
 
 // Move moves the entity by an offset. A wall stops it on that axis.
-func (t *Turn[P, C, E, G]) Move(by Pos) { t.orders = append(t.orders, order{rule: moveRule, by: by}) }
+func (t *Turn[P, C, E, G]) Move(by Pos) {
+	if t.open.action != nil || t.open.by != (Pos{}) {
+		t.closeOrder()
+	}
+	t.open.by = by
+}
 
 // MoveTo puts the entity on a cell.
 func (t *Turn[P, C, E, G]) MoveTo(p Pos) { Do(t, moveTo[P, C, E, G]{p}) }
