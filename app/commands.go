@@ -15,5 +15,7 @@ func (p *program) commands() []*cobra.Command {
 		p.diffCommand(),
 		p.verifyCommand(),
 		p.exportCommand(),
+		p.serveCommand(),
+		p.tokenCommand(),
 	}
 }

@@ -1,0 +1,127 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/retick/retick/sim"
+)
+
+// agentRows is numbers for each agent: an array of rows in ID order, or an object of rows by ID.
+// It keeps the JSON until it is known which input it is for.
+type agentRows struct{ raw []byte }
+
+func (a *agentRows) UnmarshalJSON(raw []byte) error {
+	a.raw = bytes.Clone(raw)
+	return nil
+}
+
+func (agentRows) Schema(huma.Registry) *huma.Schema {
+	row := &huma.Schema{Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeNumber}}
+	return &huma.Schema{OneOf: []*huma.Schema{
+		{Type: huma.TypeArray, Items: row, Description: "A row for every agent, in ID order."},
+		{Type: huma.TypeObject, AdditionalProperties: row, Description: "Rows by agent ID."},
+	}}
+}
+
+// input returns the rows as an input of that kind. They are valid JSON, so it need only find the numbers.
+func (a *agentRows) input(kind string, model sim.Description) (sim.Input, error) {
+	p := rowParser{in: sim.Input{Kind: kind}}
+	for _, k := range model.Inputs {
+		if k.Name == kind {
+			p.width = len(k.Args)
+		}
+	}
+	switch a.raw[0] {
+	case '[':
+		rest := skipSpace(a.raw[1:])
+		for agent := int64(0); rest[0] != ']'; agent++ {
+			var err error
+			if rest, err = p.row(rest, agent); err != nil {
+				return p.in, err
+			}
+		}
+		return p.in, nil
+	case '{':
+		err := p.byID(a.raw)
+		return p.in, err
+	}
+	return p.in, invalid("%s: expected an array of rows, or an object of rows by agent ID", kind)
+}
+
+type rowParser struct {
+	in sim.Input
+	// width is that of every row, or zero until it is known.
+	width int
+}
+
+func (p *rowParser) byID(object []byte) error {
+	var named map[string]json.RawMessage
+	if err := json.Unmarshal(object, &named); err != nil {
+		return invalid("%s: %v", p.in.Kind, err)
+	}
+	rows := make(map[int64][]byte, len(named))
+	for key, row := range named {
+		id, err := strconv.ParseInt(key, 10, 64)
+		if err != nil || id < 0 || strconv.FormatInt(id, 10) != key {
+			return invalid("%s: %.40q is not an agent's ID", p.in.Kind, key)
+		}
+		rows[id] = row
+	}
+	p.in.Agents = slices.Sorted(maps.Keys(rows))
+	for _, id := range p.in.Agents {
+		if _, err := p.row(rows[id], id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// row reads the array of numbers at the start of text, and returns what follows it and its comma.
+func (p *rowParser) row(text []byte, agent int64) (rest []byte, err error) {
+	if text[0] != '[' {
+		return nil, invalid("%s: the row of agent %d is not an array of numbers", p.in.Kind, agent)
+	}
+	start := len(p.in.Args)
+	for text = skipSpace(text[1:]); text[0] != ']'; {
+		end := 0
+		for text[end] > ' ' && text[end] != ',' && text[end] != ']' {
+			end++
+		}
+		v, err := strconv.ParseFloat(string(text[:end]), 64)
+		if err != nil {
+			return nil, invalid("%s: %.40s, in the row of agent %d, is not a finite number", p.in.Kind, text[:end], agent)
+		}
+		p.in.Args, text = append(p.in.Args, v), skipComma(text[end:])
+	}
+	got := len(p.in.Args) - start
+	if p.width == 0 {
+		p.width = got
+	}
+	if got == 0 {
+		return nil, invalid("%s: the row of agent %d is empty", p.in.Kind, agent)
+	}
+	if got != p.width {
+		return nil, invalid("%s: the row of agent %d has %d numbers, not %d", p.in.Kind, agent, got, p.width)
+	}
+	return skipComma(text[1:]), nil
+}
+
+func skipSpace(text []byte) []byte {
+	for len(text) > 0 && text[0] <= ' ' {
+		text = text[1:]
+	}
+	return text
+}
+
+func skipComma(text []byte) []byte {
+	if text = skipSpace(text); len(text) > 0 && text[0] == ',' {
+		return skipSpace(text[1:])
+	}
+	return text
+}
