@@ -3,11 +3,14 @@ package server
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
 
@@ -16,8 +19,8 @@ type exportRequest struct {
 	Branch  string   `json:"branch,omitempty" doc:"The current one unless given."`
 	From    *int64   `json:"from,omitempty" minimum:"0" doc:"The first step. That of the timeline unless given."`
 	To      *int64   `json:"to,omitempty" minimum:"0" doc:"The last step. That of the branch unless given."`
-	Every   int64    `json:"every,omitempty" minimum:"1" default:"1" doc:"Only the steps that are multiples of this."`
-	Columns []string `json:"columns,omitempty" doc:"Beside timestamp, agent_id and the positions; or all."`
+	Every   int64    `json:"every,omitempty" minimum:"1" default:"1" doc:"The steps from one part to the next."`
+	Columns []string `json:"columns,omitempty" doc:"What follows timestamp and agent_id: the positions unless given, or all."`
 	Force   bool     `json:"force,omitempty" doc:"Replace a run of that name."`
 }
 
@@ -81,11 +84,7 @@ func (e *exporter) start(tl *timeline.Timeline, in *exportRequest) error {
 	if from < tl.First() || to > b.End || from > to {
 		return invalid("cannot export steps %d to %d: branch %q has steps %d to %d", from, to, b.Name, tl.First(), b.End)
 	}
-	skip := (e.every - from%e.every) % e.every
-	if skip > to-from {
-		return invalid("every: no step from %d to %d is a multiple of %d", from, to, e.every)
-	}
-	e.branch, e.next, e.last = b.Name, from+skip, to
+	e.branch, e.next, e.last = b.Name, from, to
 	if err := e.sim.tenant.reserve(e.sim.usage.world()); err != nil {
 		return err
 	}
@@ -93,7 +92,17 @@ func (e *exporter) start(tl *timeline.Timeline, in *exportRequest) error {
 	if e.cursor, err = tl.Cursor(); err != nil {
 		return err
 	}
-	e.logger, err = table.NewLogger(table.Output{Path: e.path, Format: table.Parts, Columns: in.Columns}, e.cursor.World())
+	out := table.Output{Path: e.path, Format: table.Parts}
+	if len(in.Columns) > 0 {
+		out.Only, out.Columns = true, append([]string{"timestamp", "agent_id"}, in.Columns...)
+	}
+	e.logger, err = table.NewLogger(out, e.cursor.World())
+	if fault, ok := errors.AsType[*sim.ConfigError](err); ok { // It names the keys of a run.
+		if fault.Key == "output_path" {
+			return invalid("this model has no table of agents to export")
+		}
+		return errors.New(strings.ReplaceAll(err.Error(), "output_columns", "columns"))
+	}
 	return err
 }
 
@@ -120,7 +129,7 @@ func (e *exporter) log() error {
 	if err := e.logger.Log(e.next, e.cursor.World()); err != nil {
 		return err
 	}
-	part, err := os.Stat(table.PartPath(e.path+partsSuffix, e.next))
+	part, err := os.Stat(fmt.Sprintf("%s%s/step-%016d.parquet", e.path, partsSuffix, e.next))
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (s *simulation) stall(err error) {
 		err = errInternal
 	}
 	_ = s.pace(0) // If the pause cannot be stored, a restart merely tries again.
-	s.whyPause = fmt.Sprintf("play stopped: %v", err)
+	s.whyPause = fmt.Sprintf("play stopped at step %d: %v", s.seenStep.Load(), err)
 }
 
 // keepPace steps until it fails or ctx ends. Steps fall due by the clock, so that errors in waking do not add up.

@@ -165,13 +165,13 @@ func TestPlayNeverRunsAheadAndPauses(t *testing.T) {
 func TestAModelsErrorStopsAtTheLastGoodStep(t *testing.T) {
 	r := start(t, Options{})
 	path := r.create(`"fail_at": 5`)
-	if p := r.post(path+"/step", `{"steps": 9}`).refused(422, "step 5: stumbled"); p.Step == nil || *p.Step != 4 {
+	if p := r.post(path+"/step", `{"steps": 9}`).refused(422, "stumbled"); p.Step == nil || *p.Step != 4 {
 		t.Errorf("the problem says step %v", p.Step)
 	}
 	r.post(path+"/play", `{"steps_per_second": 1000}`).ok()
 	eventually(t, "play stopped", func() bool { return r.get(path).status().StepsPerSecond == 0 })
 	got := r.get(path).status()
-	equal(t, "status", fmt.Sprint(got.Step, got.Metrics, got.Warnings), "4 map[x0:2] [play stopped: step 5: stumbled]")
+	equal(t, "status", fmt.Sprint(got.Step, got.Metrics, got.Warnings), "4 map[x0:2] [play stopped at step 4: stumbled]")
 }
 
 func TestAPanicEndsOnlyItsSimulation(t *testing.T) {
