@@ -10,7 +10,7 @@ import (
 )
 
 //go:embed LICENSE go.mod go.sum source.go
-//go:embed app behavior cmd/retick dmath grid internal models render rng sim simtest space swarm timeline
+//go:embed app behavior client cmd/retick dmath grid internal models render rng sim simtest space swarm timeline
 var source embed.FS
 
 // Source returns the module's Go packages as they were built, with go.mod at the root.
