@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/swarm"
+)
+
+const (
+	gasRange = 2.5
+	gasSpeed = 1.7
+	gasDT    = 0.005
+)
+
+// A gas is the swarm suite's workload.
+type gas struct {
+	agents, degree, latency, workers int
+	controller                       string
+	dt                               float64
+}
+
+func gasOf(agents, degree int) gas {
+	return gas{agents: agents, degree: degree, latency: 3, workers: 1, controller: "none", dt: gasDT}
+}
+
+func (g gas) bound() float64 {
+	return math.Cbrt(float64(g.agents-1)*4/3*math.Pi*math.Pow(gasRange, 3)/float64(g.degree)) / 2
+}
+
+// A runningGas is a world past its first steps, which fill the radio and size the lists.
+type runningGas struct {
+	gas
+	world sim.World
+}
+
+func (g gas) start() (*runningGas, error) {
+	values := map[string]string{"integrator": "velocity_verlet", "controller": g.controller}
+	for key, v := range map[string]any{
+		"num_agents": g.agents, "bound": g.bound(), "comm_range": gasRange, "init_speed": gasSpeed, "dt": g.dt,
+		"comm_loss_prob": 0.1, "comm_latency_steps": g.latency, "fault_prob": 0,
+	} {
+		values[key] = fmt.Sprint(v)
+	}
+	world, err := swarm.Model.New(sim.Config{Values: values, Workers: g.workers})
+	if err != nil {
+		return nil, err
+	}
+	r := &runningGas{g, world}
+	return r, r.run(g.latency + 60)
+}
+
+func (r *runningGas) run(steps int) error {
+	for range steps {
+		if err := r.world.Step(nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// side measures nanoseconds per agent per step.
+func (r *runningGas) side(steps int) side {
+	return func() (float64, error) {
+		runtime.GC()
+		seconds, err := timed(func() error { return r.run(steps) })
+		return seconds * 1e9 / float64(r.agents*steps), err
+	}
+}
+
+// meanDegree is what the radio counts in one more step.
+func (r *runningGas) meanDegree() (float64, error) {
+	attempted := func() float64 {
+		var m sim.Metrics
+		r.world.Metrics(&m)
+		metric, _ := m.Get("comm_attempted")
+		return metric.Value
+	}
+	before := attempted()
+	err := r.run(1)
+	return (attempted() - before) / float64(r.agents), err
+}
