@@ -17,5 +17,8 @@ func (p *program) commands() []*cobra.Command {
 		p.exportCommand(),
 		p.serveCommand(),
 		p.tokenCommand(),
+		p.renderCommand(),
+		p.playCommand(),
+		p.newCommand(),
 	}
 }
