@@ -4,6 +4,7 @@ package browsertest
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -52,7 +53,18 @@ func (p *Page) Drag(fromX, fromY, toX, toY float64) {
 // Press presses keys, one after another. Package kb names those that are no characters.
 func (p *Page) Press(keys string) {
 	p.t.Helper()
-	p.Do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		// A character that came as an event of its own would be typed even if the page had taken its key.
+		if len(events) == 3 {
+			events[0].Text = events[1].Text
+			events = slices.Delete(events, 1, 2)
+		}
+		for _, event := range events {
+			_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *event)
+			p.check(err)
+		}
+	}
 }
 
 // Enter types over what is in a field, and presses Enter.

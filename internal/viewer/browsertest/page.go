@@ -21,7 +21,7 @@ import (
 )
 
 // patience bounds each wait. It is long, since a busy machine draws WebGL in software.
-const patience = 90 * time.Second
+const patience = 60 * time.Second
 
 // Page is a window with its own cookies. Its methods end the test if they fail.
 type Page struct {

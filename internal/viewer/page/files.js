@@ -1,3 +1,4 @@
+/** @import { Sharing } from "./link/types.js" */
 /** @import { View } from "./view.js" */
 import { byId, make, typedById } from "./dom.js";
 import { askBytes } from "./link/ask.js";
@@ -70,12 +71,17 @@ async function download(name, bytes) {
 
 /**
  * Makes links for other people.
- * @param {(role: string) => Promise<string>} share
+ * @param {Sharing} sharing
  */
-export function mountShare(share) {
+export function mountShare({ share, revoke }) {
   const dialog = typedById("share-dialog", HTMLDialogElement);
   const field = typedById("share-url", HTMLInputElement);
   Object.assign(byId("share"), { hidden: false, onclick: () => dialog.showModal() });
+  byId("revoke").onclick = () => {
+    field.value = "";
+    dialog.close();
+    revoke().then((count) => notify(`Revoked ${count} ${count === 1 ? "link" : "links"}.`), report);
+  };
   for (const role of ["watch", "steer"]) {
     byId(`share-${role}`).onclick = async () => {
       try {

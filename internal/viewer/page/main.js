@@ -62,8 +62,8 @@ function mount(view, driver) {
   setText(byId("summary"), about.model.summary);
   byId("viewer").hidden = false;
   if (link.open) mountOpen(link.open.bind(link));
-  if (link.share) mountShare(link.share.bind(link));
-  if (link.share) byId("home").setAttribute("href", "./");
+  if (link.sharing) mountShare(link.sharing);
+  if (link.sharing) byId("home").setAttribute("href", "./");
   mountKeys(view, driver, new Stage(view, driver));
   for (const part of [mountTransport, mountTracks, mountCharts, mountInspector, mountParameters]) part(view, driver);
   mountTabs(view);

@@ -1,4 +1,4 @@
-/** @import { Link } from "./types.js" */
+/** @import { Link, Sharing } from "./types.js" */
 
 /**
  * Links the page to the simulation that its URL names, on the server that sent it.
@@ -9,10 +9,21 @@ export async function connect() {
   /** @type {Link} */
   const link = { ask: async (op, body) => (await call(`${route}/view/${op}`, body)).arrayBuffer(), remote: true };
   if ((await (await call(route)).json()).role !== "owner") return link;
-  /** @param {string} role */
-  const share = async (role) => (await (await call(`${route}/share`, JSON.stringify({ role }))).json()).url;
-  return { ...link, open: openRecording, start: startSimulation, share };
+  return { ...link, open: openRecording, start: startSimulation, sharing: sharingAt(`${route}/share`) };
 }
+
+/**
+ * @param {string} route
+ * @returns {Sharing}
+ */
+const sharingAt = (route) => ({
+  share: async (role) => (await (await call(route, JSON.stringify({ role }))).json()).url,
+  async revoke() {
+    const { shares } = await (await call(route)).json();
+    for (const { id } of shares) await call(`${route}/${encodeURIComponent(id)}`, undefined, "DELETE");
+    return shares.length;
+  },
+});
 
 /** The relative URL of the simulation that the page's URL names. */
 export function simulationRoute() {
@@ -45,10 +56,11 @@ async function goToSimulation(created) {
  * Posts a body, or else gets a URL, and turns a problem document into an Error.
  * @param {string} url
  * @param {File | Uint8Array<ArrayBuffer> | string} [body]
+ * @param {string} method
  */
-export async function call(url, body) {
+export async function call(url, body, method = body === undefined ? "GET" : "POST") {
   const type = body instanceof File ? "application/octet-stream" : "application/json";
-  const request = body === undefined ? {} : { method: "POST", headers: { "Content-Type": type }, body };
+  const request = { method, headers: { "Content-Type": type }, body };
   const response = await fetch(url, request).catch(() => {
     throw new Error("The server does not answer. Is it still running?");
   });

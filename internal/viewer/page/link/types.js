@@ -8,9 +8,15 @@
  * @property {(recording: File) => Promise<void>} [open]
  *   Shows a recording instead, by going to another URL or by answering for it from now on.
  * @property {(model: string, config: Record<string, string>) => Promise<void>} [start] Shows a new run, likewise.
- * @property {(role: string) => Promise<string>} [share] Makes a URL by which others "watch" or "steer".
+ * @property {Sharing} [sharing]
  * @property {boolean} [remote] Whether others see this timeline too, so that a URL alone must not change it.
  * @property {Live} [live] Makes the page follow a shared world. Then `ask` need only answer "describe".
+ */
+
+/**
+ * @typedef {object} Sharing
+ * @property {(role: string) => Promise<string>} share Makes a URL by which others "watch" or "steer".
+ * @property {() => Promise<number>} revoke Ends every such URL, and says how many there were.
  */
 
 /**

@@ -61,7 +61,9 @@ class Chart {
       const frame = view.frames.at(i);
       element.hidden = !frame;
       element.style.color = frame && view.frames.length > 1 ? view.colorOf(frame.branch) : "";
-      setText(element, formatNumber(frame?.metrics[metric]?.value));
+      const value = frame?.metrics[metric]?.value;
+      element.title = String(value);
+      setText(element, view.compare && value && Math.abs(value) >= 1e6 ? formatBrief(value) : formatNumber(value));
     });
     this.#cursor.style.left = along(view, view.step);
   }

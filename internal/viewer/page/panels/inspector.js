@@ -30,6 +30,7 @@ export function mountInspector(view, driver) {
       setValue(id, String(view.agent ?? ""));
       byId("deselect").hidden = view.agent === null;
       if (view.agent !== null) document.body.dataset.tab = "agent";
+      else if (document.body.dataset.tab === "agent") document.body.dataset.tab = "metrics";
     }
     if (!framesChanged(view.frames, view.busy)) return;
     const agent = view.frames.at(0)?.agent ?? null;

@@ -1,8 +1,11 @@
 /** @import { Param } from "../link/types.js" */
 /** @import { Driver, View } from "../view.js" */
-import { byId, make, onSubmit, release, setText, setValue } from "../dom.js";
+import { byId, make, onSubmit, release, setText, setValue, typedById } from "../dom.js";
 import { formatNumber, roundUp } from "../format.js";
 import { report } from "../notice.js";
+
+/** From this many keys on, the panel has a search field and folds the fixed ones away. */
+const MANY_KEYS = 16;
 
 /**
  * A control for each of the model's keys. A live one logs an input; the fixed ones can start a new run.
@@ -14,6 +17,11 @@ export function mountParameters(view, driver) {
   /** @param {Param} param */
   const initial = (param) => config[param.key] ?? param.default;
   const live = model.params.filter((param) => param.live).map((param) => new Control(param, initial(param), canSteer));
+  // The keys that someone has set are those that matter to this run.
+  const changes = view.branches.flatMap(({ marks }) => marks.map(({ input }) => input.key));
+  const isSet = (/** @type {Control} */ { param, start }) =>
+    changes.includes(param.key) || (param.default !== "" && !sameValue(start, param.default));
+  live.sort((a, b) => Number(isSet(b)) - Number(isSet(a)));
   for (const control of live) {
     control.onChange(async (value) => {
       await driver.send([{ kind: "set", key: control.param.key, value }]);
@@ -30,7 +38,7 @@ export function mountParameters(view, driver) {
     .map((param) => new Control(param, initial(param), canRestart));
   byId("fixed-keys").replaceChildren(...fixed.map((control) => control.element));
   byId("fixed").hidden = !fixed.length;
-  byId("fixed").toggleAttribute("open", live.length < 8);
+  byId("fixed").toggleAttribute("open", model.params.length < MANY_KEYS);
   byId("restart-button").hidden = !canRestart;
   onSubmit("restart", () => {
     // A key that was derived and not touched stays unset, so that it follows from the new values.
@@ -39,6 +47,16 @@ export function mountParameters(view, driver) {
     );
     start?.(model.name, Object.fromEntries(wanted.map(({ param, value }) => [param.key, value]))).catch(report);
   });
+
+  const filter = typedById("filter", HTMLInputElement);
+  filter.hidden = model.params.length < MANY_KEYS;
+  filter.oninput = () => {
+    const wanted = filter.value.trim().toLowerCase();
+    for (const { param, element } of [...live, ...fixed]) {
+      element.hidden = !`${param.key} ${param.help}`.toLowerCase().includes(wanted);
+    }
+    if (wanted) byId("fixed").toggleAttribute("open", true);
+  };
 
   view.watch(() => {
     const [own, other] = view.frames.map((frame) => frame.live);

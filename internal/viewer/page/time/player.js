@@ -26,8 +26,8 @@ export class Player {
   #growing = false;
   /** @type {Status | null} */
   #status = null;
-  /** Whether this page may itself have moved the timeline since that status. */
-  #movedNow = false;
+  /** Whether to stay if the next status has moved: this page moved it, or was paused. */
+  #stayPut = false;
   #followedAt = -Infinity;
 
   /** @param {View} view */
@@ -46,12 +46,14 @@ export class Player {
   play(direction) {
     const { view } = this;
     cancelAnimationFrame(this.#animation);
+    if (view.following) this.#stopFollowing();
+    let from = direction && !view.direction ? view.target : view.step;
     view.direction = direction;
-    if (direction > 0 && view.step >= view.last) {
+    if (direction > 0 && from >= view.last) {
       if (view.about.can_steer) this.#growing = true;
-      else view.step = view.first;
+      else from = view.first;
     }
-    this.goTo(view.step);
+    this.goTo(from);
     if (direction) this.#tick(performance.now(), 1);
   }
 
@@ -74,7 +76,7 @@ export class Player {
   send(inputs) {
     const { view } = this;
     return this.#inTurn(async () => {
-      const from = { branch: view.branch, step: this.following ? AT_END : view.step };
+      const from = { branch: view.branch, step: view.following ? AT_END : view.step };
       /** @type {Place} */
       const to = await ask(view.link, "input", { ...from, inputs });
       await this.#readStatus();
@@ -88,21 +90,20 @@ export class Player {
     });
   }
 
-  /** Whether the view is going along with a timeline that someone else runs. */
-  get following() {
-    return performance.now() - this.#followedAt < FOLLOW_MS && this.view.target === this.#status?.now.step;
-  }
-
   /** Learns of new steps and branches. A view that stood where the timeline did goes along with it. */
   refresh() {
     const { view } = this;
     const refreshed = this.#queue.then(async () => {
       const before = this.#status?.now;
-      const movedNow = this.#movedNow;
+      const stayPut = this.#stayPut;
       const now = await this.#readStatus();
       const stood = !before || (before.branch === view.branch && before.step === view.target && !view.direction);
-      if (movedNow || !stood || (before?.branch === now.branch && before.step === now.step)) return;
-      if (before) this.#followedAt = performance.now();
+      const goes = stood && !stayPut && (before?.branch !== now.branch || before.step !== now.step);
+      if (goes && before) this.#followedAt = performance.now();
+      const following = stood && performance.now() - this.#followedAt < FOLLOW_MS;
+      if (following !== view.following) view.changed();
+      view.following = following;
+      if (!goes) return;
       view.target = now.step;
       this.show({ branch: now.branch });
     });
@@ -116,7 +117,7 @@ export class Player {
     const status = await ask(view.link, "status");
     if (this.#status && this.#status.origin !== status.origin) location.replace(location.pathname + location.search);
     this.#status = status;
-    this.#movedNow = false;
+    this.#stayPut = false;
     view.warnings = status.warnings ?? [];
     if (JSON.stringify(status.branches) !== JSON.stringify(view.branches)) {
       view.branches = status.branches;
@@ -141,6 +142,12 @@ export class Player {
       if (steps > 0 && room > 0) this.goTo(view.target + view.direction * Math.min(steps, room));
       this.#tick(now, due % 1);
     });
+  }
+
+  #stopFollowing() {
+    this.view.following = false;
+    this.#followedAt = -Infinity;
+    this.#stayPut = true;
   }
 
   #stopAtEnd() {
@@ -174,7 +181,7 @@ export class Player {
       const step = op === "advance" ? wanted : Math.min(wanted, branch.last);
       const frame = decodeFrame(await askBytes(view.link, op, { branch: name, step, agent }));
       branch.last = Math.max(branch.last, frame.step);
-      if (op === "advance") this.#movedNow = true;
+      if (op === "advance") this.#stayPut = true;
       arrived &&= frame.step === step;
       frames.push(frame);
     }

@@ -59,7 +59,7 @@ export function mountTracks(view, driver) {
     });
     byId("step-mark").style.left = along(view, view.step);
     byId("target-mark").style.left = along(view, view.target);
-    byId("target-mark").hidden = view.direction !== 0 || view.target === view.step;
+    byId("target-mark").hidden = view.direction !== 0 || view.following || view.target === view.step;
     byId("difference-mark").hidden = !compare || !difference || difference.equal;
     byId("difference-mark").style.left = along(view, difference?.step ?? 0);
     scrubber.ariaValueMin = String(view.first);

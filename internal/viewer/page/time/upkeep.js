@@ -51,11 +51,11 @@ export async function keepUp(view, player) {
     if (document.hidden) continue;
     const now = performance.now();
     try {
-      if (now - statusAt > STATUS_MS || player.following) {
+      if (now - statusAt > STATUS_MS || view.following) {
         statusAt = now;
         await player.refresh();
       }
-      if (now - slowAt > YIELD_MS || !(view.busy || view.direction || player.following)) {
+      if (now - slowAt > YIELD_MS || !(view.busy || view.direction || view.following)) {
         await readDifference();
         await readCharts();
         slowAt = performance.now();

@@ -91,6 +91,8 @@ export class Projection {
       const away = [sn * cp, cy * cp, -sp].map((part) => part / (DISTANCE * radius));
       this.axes = [[cy, -sn, 0], [-sn * sp, -cy * sp, -cp], away];
       this.scale = (0.53 * Math.min(0.95 * width, room)) / radius;
+      // Perspective makes the near corner hang lower than the far one rises.
+      this.centre[1] -= 0.36 * sp * cp * radius * this.scale * camera.zoom;
     }
     this.scale *= camera.zoom;
     /** The rows that give x and y in pixels times the depth, and the depth. */

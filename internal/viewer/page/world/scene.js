@@ -13,8 +13,8 @@ const GROUND = "#10151eff";
 const GRID_LINES = 8;
 
 /**
- * A stretch of a frame's points or lines, and how to draw it.
- * @typedef {{from: number, count: number, opacity: number}} Layer
+ * A stretch of a frame's points or lines, and how to draw it. One on top is neither hidden nor faded by depth.
+ * @typedef {{from: number, count: number, opacity: number, onTop?: boolean}} Layer
  */
 
 /**
@@ -38,7 +38,7 @@ export function sceneOf(frame) {
   const [lines, points] = [frame.lines - frame.own_lines, frame.points - frame.own_points];
   // The world recedes behind what a selected agent believes, and a crowd of lines thins to a haze.
   const beliefs = frame.own_lines + frame.own_points > 0;
-  const lineOpacity = Math.min(1, Math.sqrt(2500 / lines)) * (beliefs ? 0.35 : 1);
+  const lineOpacity = Math.min(1, Math.sqrt(2500 / lines)) * (beliefs ? 0.55 : 1);
   const background = frame.background || GROUND;
   return {
     frame,
@@ -46,11 +46,11 @@ export function sceneOf(frame) {
     guides: guidesOf(frame),
     lines: [
       { from: 0, count: lines, opacity: lineOpacity },
-      { from: lines, count: frame.own_lines, opacity: 1 },
+      { from: lines, count: frame.own_lines, opacity: 1, onTop: true },
     ],
     points: [
-      { from: 0, count: points, opacity: beliefs ? 0.75 : 1 },
-      { from: points, count: frame.own_points, opacity: 1 },
+      { from: 0, count: points, opacity: beliefs ? 0.85 : 1 },
+      { from: points, count: frame.own_points, opacity: 1, onTop: true },
     ],
   };
 }

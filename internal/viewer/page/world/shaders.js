@@ -5,7 +5,8 @@ precision highp float;
 `;
 
 /** Far things fade, which is what makes a cloud of points look deep. */
-const FOG = "float fog(float depth) { return clamp(1.0 - 1.5 * (depth - 0.9), 0.4, 1.0); }";
+const FOG = `uniform float foggy;
+    float fog(float depth) { return mix(1.0, clamp(1.0 - 1.2 * (depth - 0.95), 0.55, 1.0), foggy); }`;
 
 export const CELLS = {
   vertex: `${HEAD}
@@ -26,13 +27,13 @@ export const CELLS = {
 export const LINES = {
   vertex: `${HEAD}${FOG}
     uniform mat4 matrix;
-    uniform float opacity, solid;
+    uniform float opacity;
     layout(location = 0) in vec3 position;
     layout(location = 1) in vec4 color;
     out vec4 tint;
     void main() {
       gl_Position = matrix * vec4(position, 1);
-      tint = vec4(color.rgb, 1) * color.a * opacity * mix(1.0, fog(gl_Position.w), solid);
+      tint = vec4(color.rgb, 1) * color.a * opacity * fog(gl_Position.w);
     }`,
   fragment: `${HEAD}
     in vec4 tint;
@@ -58,7 +59,7 @@ export const POINTS = {
       bool arrow = solid == 0.0 && radius >= arrowRadius && direction != vec2(0);
       ahead = arrow ? normalize(direction) : vec2(0);
       side = gl_PointSize = 2.0 * radius * (arrow ? 1.5 : 1.0) + 1.0;
-      tint = vec4(color.rgb * mix(1.0, fog(gl_Position.w), solid), 1) * color.a * opacity;
+      tint = vec4(color.rgb * fog(gl_Position.w), 1) * color.a * opacity;
     }`,
   fragment: `${HEAD}
     uniform float solid;

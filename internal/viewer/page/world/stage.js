@@ -11,7 +11,7 @@ import { agentAt, circleOf, nextAgent } from "./scene.js";
 const ZOOM = 1.5;
 const NUDGE = 0.05;
 /** The pixels that the palette and the legend need to stand beside the world. */
-const COLUMN = 110;
+const COLUMN = 80;
 
 /** The world: its panes, the palette, the legend and the camera's buttons. */
 export class Stage {

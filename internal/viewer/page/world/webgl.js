@@ -57,14 +57,13 @@ export class WebGLRenderer {
     scene.lines.forEach((lines, i) => {
       this.#drawLines(this.lines.array, lines, projection);
       const points = scene.points[i];
-      const uniform = this.#use(this.programs.points, projection, points.opacity);
+      const uniform = this.#use(this.programs.points, projection, points);
       gl.uniform2f(uniform("pane"), projection.width, projection.height);
       gl.uniform1f(uniform("scale"), projection.scale * ratio);
       gl.uniform1f(uniform("minRadius"), minRadius(points, projection) * ratio);
       gl.uniform1f(uniform("maxRadius"), this.maxRadius);
       gl.uniform1f(uniform("arrowRadius"), ARROW_RADIUS * ratio);
-      // The selected agent's beliefs, which come second, show through whatever is in front of them.
-      if (projection.solid && i === 0) gl.enable(gl.DEPTH_TEST);
+      if (projection.solid && !points.onTop) gl.enable(gl.DEPTH_TEST);
       gl.bindVertexArray(this.points.array);
       gl.drawArrays(gl.POINTS, points.from, points.count);
       gl.disable(gl.DEPTH_TEST);
@@ -93,7 +92,7 @@ export class WebGLRenderer {
    */
   #drawCells(frame, projection, ratio) {
     const { gl } = this;
-    gl.uniform2f(this.#use(this.programs.cells, projection, 1)("size"), frame.size[0], frame.size[1]);
+    gl.uniform2f(this.#use(this.programs.cells, projection, { opacity: 1 })("size"), frame.size[0], frame.size[1]);
     gl.bindVertexArray(null);
     gl.bindTexture(gl.TEXTURE_2D, this.ground);
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
@@ -112,19 +111,19 @@ export class WebGLRenderer {
    * @param {Layer} layer
    * @param {Projection} projection
    */
-  #drawLines(array, { from, count, opacity }, projection) {
-    this.#use(this.programs.lines, projection, opacity);
+  #drawLines(array, layer, projection) {
+    this.#use(this.programs.lines, projection, layer);
     this.gl.bindVertexArray(array);
-    this.gl.drawArrays(this.gl.LINES, 2 * from, 2 * count);
+    this.gl.drawArrays(this.gl.LINES, 2 * layer.from, 2 * layer.count);
   }
 
   /**
    * Makes a program current, and returns a function that finds its uniforms.
    * @param {WebGLProgram} program
    * @param {Projection} projection
-   * @param {number} opacity
+   * @param {Pick<Layer, "opacity" | "onTop">} layer
    */
-  #use(program, projection, opacity) {
+  #use(program, projection, { opacity, onTop }) {
     const { gl } = this;
     /** @param {string} name */
     const uniform = (name) => gl.getUniformLocation(program, name);
@@ -132,6 +131,7 @@ export class WebGLRenderer {
     gl.uniformMatrix4fv(uniform("matrix"), true, projection.clipMatrix());
     gl.uniform1f(uniform("opacity"), opacity);
     gl.uniform1f(uniform("solid"), Number(projection.solid));
+    gl.uniform1f(uniform("foggy"), Number(projection.solid && !onTop));
     return uniform;
   }
 }
