@@ -1,0 +1,227 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/retick/retick/internal/export"
+	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/rng"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/swarm"
+	"github.com/retick/retick/timeline"
+)
+
+func init() { suites["timeline"] = timelineSuite }
+
+const timelineMethod = `
+The 1,000 agents of the example flock, with ` + "`controller: none`" + `, one worker and the default budgets. One run of 100,000 steps is recorded.
+
+- Recording: 4,096 steps with a hash of each, keyframes and the file, against the same steps with no history. Compression runs on another core.
+- A cold seek opens the file, makes the world, goes to a random step and checks its hash. It is given in thousandths of the time that the whole run takes unrecorded. The operating system may have the file cached.
+- Playing backwards covers 2,048 steps of a freshly opened file, one at a time, against playing the same steps forwards. Both check every hash.
+- The Parquet file has timestamp, agent_id and the positions of every step. Its size is scaled up from ten stretches of 100 steps.
+- Memory is the live heap after a garbage collection.
+`
+
+var stillFlock = sim.Config{Workers: 1, Values: map[string]string{
+	"dt": "0.1", "num_agents": "1000", "bound": "50", "integrator": "velocity_verlet", "seed": "42", "init_speed": "2",
+	"controller": "none", "collision_radius": "0.5", "collision_restitution": "0.8", "comm_range": "10", "comm_bw_kbps": "8",
+	"comm_loss_prob": "0.1", "comm_latency_ms": "300", "comm_seed": "7", "energy_rate": "0", "fault_prob": "0",
+}}
+
+const longRunSteps = 100_000
+
+// A longRun is the recording that the rows measure.
+type longRun struct {
+	*report
+	dir, path string
+	heap      [2]float64 // MiB, after a tenth of the steps and after all
+	draws     *rng.Stream
+}
+
+func timelineSuite(r *report) error {
+	dir, err := os.MkdirTemp("", "retick-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	r.section("Timeline", timelineMethod)
+	l := &longRun{report: r, dir: dir, path: filepath.Join(dir, "long.retick"), draws: rng.NewKey(1).Stream()}
+	for _, row := range []struct {
+		measure string
+		run     func(string) error
+	}{
+		{"recording, against not recording", l.recordingRow},
+		{"cold seek, 95th percentile", l.seekRow},
+		{"a step backwards, against a step forwards", l.backwardsRow},
+		{"file size, against Parquet", l.sizeRow},
+		{"memory after 100,000 steps, against 10,000", l.memoryRow},
+	} {
+		if r.wants(row.measure) {
+			if err := row.run(row.measure); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// stepMicros times a short run, recorded unless the path is empty.
+func stepMicros(path string) side {
+	const steps = 4096
+	return func() (float64, error) {
+		tl, err := timeline.New(swarm.Model, stillFlock, timeline.Options{NoHistory: path == ""})
+		if err == nil && path != "" {
+			err = tl.Record(path, true)
+		}
+		if err != nil {
+			return 0, err
+		}
+		seconds, err := timed(func() error { return errors.Join(tl.Seek(context.Background(), steps, nil), tl.Flush()) })
+		return seconds / steps * 1e6, errors.Join(err, tl.Close())
+	}
+}
+
+func (l *longRun) recordingRow(measure string) error {
+	s, err := l.interleave(stepMicros(filepath.Join(l.dir, "short.retick")), stepMicros(""))
+	if err == nil {
+		l.row(measure, s[0].in(" µs a step"), s[1].in(" µs"), s[0].over(s[1]), "×", atMost(1.15))
+	}
+	return err
+}
+
+// record makes the long recording, once.
+func (l *longRun) record() error {
+	if l.heap[0] != 0 {
+		return nil
+	}
+	tl, err := timeline.New(swarm.Model, stillFlock, timeline.Options{})
+	if err != nil {
+		return err
+	}
+	err = tl.Record(l.path, false)
+	for i, steps := range []int64{longRunSteps / 10, longRunSteps} {
+		err = errors.Join(err, tl.Seek(context.Background(), steps, nil), tl.Flush())
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC() // The second one empties the pools.
+		runtime.ReadMemStats(&stats)
+		l.heap[i] = float64(stats.HeapAlloc) / (1 << 20)
+	}
+	return errors.Join(err, tl.Close())
+}
+
+// opened runs work on a freshly opened timeline.
+func (l *longRun) opened(work func(*timeline.Timeline) error) error {
+	tl, err := timeline.Open(l.path, []sim.Model{swarm.Model}, timeline.Options{Workers: 1})
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(tl), tl.Close())
+}
+
+func (l *longRun) seekRow(measure string) error {
+	if err := l.record(); err != nil {
+		return err
+	}
+	s, err := l.interleave(func() (float64, error) {
+		millis := make([]float64, 40)
+		for i := range millis {
+			seconds, err := timed(func() error {
+				return l.opened(func(tl *timeline.Timeline) error {
+					return tl.Seek(context.Background(), int64(l.draws.IntN(longRunSteps+1)), nil)
+				})
+			})
+			if millis[i] = seconds * 1e3; err != nil {
+				return 0, err
+			}
+		}
+		slices.Sort(millis)
+		return millis[len(millis)*95/100-1], nil
+	}, func() (float64, error) {
+		micros, err := stepMicros("")()
+		return micros * longRunSteps / 1e6, err
+	})
+	if err == nil {
+		l.row(measure, s[0].in(" ms"), s[1].in(" s for the run"), s[0].over(s[1]), "‰", atMost(5))
+	}
+	return err
+}
+
+func (l *longRun) backwardsRow(measure string) error {
+	const steps, middle = 2048, longRunSteps / 2
+	if err := l.record(); err != nil {
+		return err
+	}
+	play := func(from, by int64) side {
+		return func() (seconds float64, err error) {
+			err = l.opened(func(tl *timeline.Timeline) error {
+				if err := tl.Seek(context.Background(), from, nil); err != nil {
+					return err
+				}
+				seconds, err = timed(func() (err error) {
+					for i := 0; i < steps && err == nil; i++ {
+						err = tl.Seek(context.Background(), tl.Current()+by, nil)
+					}
+					return err
+				})
+				return err
+			})
+			return seconds / steps * 1e6, err
+		}
+	}
+	s, err := l.interleave(play(middle+steps, -1), play(middle, 1), stepMicros(""))
+	if err == nil {
+		l.row(measure, s[0].in(" µs"), s[1].in(" µs"), s[0].over(s[1]), "×", atMost(3))
+		l.row("the same, against a step with no history", s[0].in(" µs"), s[2].in(" µs"), s[0].over(s[2]), "×", target{})
+	}
+	return err
+}
+
+func megabytes(path string) (float64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, err
+	}
+	return float64(info.Size()) / 1e6, nil
+}
+
+func (l *longRun) sizeRow(measure string) error {
+	const stretches, steps = 10, 100
+	if err := l.record(); err != nil {
+		return err
+	}
+	var parquet float64
+	err := l.opened(func(tl *timeline.Timeline) error {
+		for from := int64(0); from < longRunSteps; from += longRunSteps / stretches {
+			o := export.Options{Path: filepath.Join(l.dir, "positions.parquet"), Format: table.Parquet, Force: true, From: &from, To: new(from + steps - 1)}
+			if err := export.Run(context.Background(), tl, o); err != nil {
+				return err
+			}
+			size, err := megabytes(o.Path)
+			if parquet += size * longRunSteps / (stretches * steps); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	ours, sizeErr := megabytes(l.path)
+	if err = errors.Join(err, sizeErr); err == nil {
+		l.row(measure, digits(ours)+" MB", digits(parquet)+" MB", samples{100 * ours / parquet}, "%", atMost(5))
+	}
+	return err
+}
+
+func (l *longRun) memoryRow(measure string) error {
+	err := l.record()
+	if err == nil {
+		l.row(measure, fmt.Sprintf("%.2f MiB", l.heap[1]), fmt.Sprintf("%.2f MiB", l.heap[0]), samples{l.heap[1] / l.heap[0]}, "×", atMost(1.1))
+	}
+	return err
+}
