@@ -14,6 +14,7 @@ func (p *program) commands() []*cobra.Command {
 		p.forkCommand(),
 		p.diffCommand(),
 		p.verifyCommand(),
+		p.checkCommand(),
 		p.exportCommand(),
 		p.serveCommand(),
 		p.tokenCommand(),

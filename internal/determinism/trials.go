@@ -7,7 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/internal/state"
 	"github.com/retick/retick/sim"
@@ -142,7 +144,12 @@ func (c *checker) runTwice() error {
 	}
 }
 
-func (c *checker) try(t trial) error {
+func (c *checker) try(t trial) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = c.failure(t, fmt.Errorf("panic: %v", r))
+		}
+	}()
 	w, err := c.newWorld(t.workers)
 	if err != nil {
 		return err
@@ -195,11 +202,12 @@ func (c *checker) explain(t trial, w sim.World) error {
 
 func (c *checker) fault(t trial, a, b sim.World) error {
 	f := &Fault{Trial: t.name, Step: c.step, Cause: t.cause, What: "the hashes differ"}
+	if names := unsaved(reflect.TypeOf(a.State())); len(names) > 0 && t.between != nil {
+		f.Cause += ". The unsaved fields are: " + strings.Join(names, ", ")
+	}
 	all := c.plan.Diff(a.State(), b.State())
 	if len(all) == 0 {
-		if t.between != nil {
-			f.Cause = "A slot of a sim.Ring was written after the step that pushed it"
-		}
+		f.Cause = "A slot of a sim.Ring was written after the step that pushed it"
 		return f
 	}
 	d := all[max(slices.IndexFunc(all, func(d state.Difference) bool { return d.Agent >= 0 }), 0)]
