@@ -47,6 +47,15 @@ func (o Options) Steps(tl *timeline.Timeline) (from, to int64, err error) {
 	return from, to, err
 }
 
+// Output returns the table of agents, for a logger that is called only at the steps to write.
+func (o Options) Output() table.Output {
+	out := table.Output{Path: o.Path, Format: o.Format, Force: o.Force}
+	if len(o.Columns) > 0 {
+		out.Only, out.Columns = true, append([]string{"timestamp", "agent_id"}, o.Columns...)
+	}
+	return out
+}
+
 // Run writes steps of the branch that tl is on, and moves tl. A wrong column is a *sim.ConfigError.
 func Run(ctx context.Context, tl *timeline.Timeline, o Options) (err error) {
 	from, to, err := o.Steps(tl)
@@ -56,11 +65,7 @@ func Run(ctx context.Context, tl *timeline.Timeline, o Options) (err error) {
 	if err := tl.Seek(ctx, from, nil); err != nil {
 		return err
 	}
-	out := table.Output{Path: o.Path, Format: o.Format, Force: o.Force}
-	if len(o.Columns) > 0 {
-		out.Only, out.Columns = true, append([]string{"timestamp", "agent_id"}, o.Columns...)
-	}
-	agents, err := table.NewLogger(out, tl.World())
+	agents, err := table.NewLogger(o.Output(), tl.World())
 	if err != nil {
 		return err
 	}

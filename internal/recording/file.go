@@ -28,7 +28,7 @@ func Open(path string, writable bool, limit int64) (*Store, error) {
 
 func openFile(f *os.File, writable bool, limit int64) (*Store, error) {
 	if writable {
-		if err := lock(f); err != nil {
+		if err := Lock(f); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +84,7 @@ func (s *Store) Record(path string, overwrite bool, extra []Keyframe) (*Store, e
 
 // claim locks and empties a file.
 func (s *Store) claim(f *os.File) error {
-	if err := lock(f); err != nil {
+	if err := Lock(f); err != nil {
 		return err
 	}
 	if s.file != nil {

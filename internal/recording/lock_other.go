@@ -4,5 +4,5 @@ package recording
 
 import "os"
 
-// lock does nothing where there are no file locks, as in WebAssembly.
-func lock(*os.File) error { return nil }
+// Lock does nothing where there are no file locks, as in WebAssembly.
+func Lock(*os.File) error { return nil }
