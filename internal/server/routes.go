@@ -103,6 +103,7 @@ func (s *Server) browserRoutes() {
 		summary: "Remove the login cookie"}, s.logout)
 	s.handleRaw(route{pattern: "POST" + one + "/view/{op}", id: "view", need: needWatch, takes: content(jsonType), gives: content(jsonType, binaryType),
 		summary: "Answer the viewer's page; this is its own protocol, which may change"}, s.view)
+	s.liveRoutes()
 	s.mux.Handle("/", s.guard(route{id: "page"}, s.pageOrProblem()))
 }
 
