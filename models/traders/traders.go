@@ -46,20 +46,20 @@ type galaxy struct {
 
 const (
 	galaxyRadius  = 500
+	goldenAngle   = 2 * math.Pi / (math.Phi * math.Phi)
 	startingMoney = 20000
 	// Everyone pays this fraction of their money in tax in each step.
 	taxDivisor = 512
 )
 
-// spawn puts the stations on two spiral arms, and each ship near one of them.
+// spawn puts the stations roughly on a sunflower's spiral, which keeps them apart, and each ship near one of them.
 func spawn(c *context, g *galaxy) error {
 	g.Stations, g.Ships = make([]station, c.Params.Stations), make([]ship, c.Params.Ships)
 	for i := range g.Stations {
 		r := c.Rand("station", int64(i))
 		out := math.Sqrt((float64(i) + r.Float64()) / float64(len(g.Stations)))
-		sin, cos := dmath.SinCos(dmath.Mul(float64(r.IntN(2)), math.Pi) + dmath.Mul(out, 5) + r.Range(-0.2, 0.2))
-		onArm := dmath.Vec2{X: cos, Y: sin}.Scale(out * 0.85 * galaxyRadius)
-		g.Stations[i] = newStation(i%len(recipes), onArm.Add(r.Unit2().Scale(r.Range(0, 0.1*galaxyRadius))))
+		sin, cos := dmath.SinCos(dmath.Mul(float64(i), goldenAngle) + r.Range(-0.25, 0.25))
+		g.Stations[i] = newStation(i%len(recipes), dmath.Vec2{X: cos, Y: sin}.Scale(out*0.95*galaxyRadius))
 	}
 	for i := range g.Ships {
 		r := c.Rand("ship", int64(i))
