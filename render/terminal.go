@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/sim"
 )
 
@@ -93,11 +92,8 @@ func (r *Renderer) shade(c sim.Color) byte {
 	distance := func(a, b uint8) int { return max(int(a)-int(b), int(b)-int(a)) }
 	ground := r.background
 	contrast := distance(c.R, ground.R) + 2*distance(c.G, ground.G) + distance(c.B, ground.B)
-	if c == r.margin() {
-		contrast = 0
-	}
-	// The root keeps a lone cell visible where many share a character.
-	return shades[min(dmath.Int(math.Sqrt(float64(contrast)/11)), len(shades)-1)]
+	// Margins and dim ground are blank. The root keeps a few cells visible where many share a character.
+	return shades[min(int(math.Sqrt(float64(max(contrast-56, 0))/10)), len(shades)-1)]
 }
 
 // appendLegend adds a line with the entries that fit. Labels lose any character that could steer a terminal.
