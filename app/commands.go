@@ -20,6 +20,7 @@ func (p *program) commands() []*cobra.Command {
 		p.tokenCommand(),
 		p.renderCommand(),
 		p.playCommand(),
+		p.viewCommand(),
 		p.newCommand(),
 	}
 }

@@ -4,6 +4,7 @@ package browsertest
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/chromedp/cdproto/input"
@@ -78,5 +79,7 @@ func (p *Page) Enter(selector, text string) {
 // Choose gives a file to the page's Open button.
 func (p *Page) Choose(path string) {
 	p.t.Helper()
+	path, err := filepath.Abs(path)
+	p.check(err)
 	p.Do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{path}))
 }

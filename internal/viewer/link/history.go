@@ -78,7 +78,7 @@ func (s *Session) history(ctx context.Context, r HistoryRequest) (Answer, error)
 	for step := first; step <= b.End; step = (step>>s.samples.shift + 1) << s.samples.shift {
 		at := Place{b.Name, step}
 		key := owner(branches, at)
-		if s.samples.values[key] == nil && time.Now().Before(deadline) {
+		if s.samples.values[key] == nil && time.Now().Before(deadline) && !s.filming.wanted() {
 			if err := s.sample(ctx, at, deadline); err != nil {
 				return Answer{}, err
 			}

@@ -15,7 +15,7 @@ const (
 	OpFrame    = "frame"    // FrameRequest; a binary frame, see Painter
 	OpHistory  = "history"  // HistoryRequest; History
 	OpDiff     = "diff"     // DiffRequest; Difference
-	OpGIF      = "gif"      // GIFRequest; a GIF
+	OpGIF      = "gif"      // GIFRequest; the Place reached, until it has been asked often enough; then a GIF
 	OpSave     = "save"     // nothing; a recording
 	OpAdvance  = "advance"  // as OpFrame, and runs the branch on past its end
 	OpInput    = "input"    // InputRequest; Place

@@ -160,8 +160,16 @@ func TestASavedRecordingHasEveryBranch(t *testing.T) {
 	equal(t, "branches", ask[Status](t, opened, OpStatus, nil).Branches, ask[Status](t, s, OpStatus, nil).Branches)
 }
 
-func TestGIF(t *testing.T) {
-	animation, err := gif.DecodeAll(bytes.NewReader(askBytes(t, start(t, 10, nil), OpGIF, GIFRequest{"main", 3, 7})))
+func TestAGIFIsMadeInSlices(t *testing.T) {
+	s := start(t, 7, map[string]string{"delay_ms": "30"})
+	answer := askBytes(t, s, OpGIF, GIFRequest{"main", 3, 7})
+	if _, err := s.Ask(t.Context(), Question{Op: OpGIF, Body: []byte(`{"branch": "main"}`)}); !errors.Is(err, ErrBadRequest) {
+		t.Errorf("a second GIF meanwhile gave %v", err)
+	}
+	for json.Valid(answer) {
+		answer = askBytes(t, s, OpGIF, GIFRequest{"main", 3, 7})
+	}
+	animation, err := gif.DecodeAll(bytes.NewReader(answer))
 	if err != nil {
 		t.Fatal(err)
 	}

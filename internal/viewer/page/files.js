@@ -1,8 +1,9 @@
 /** @import { Sharing } from "./link/types.js" */
 /** @import { View } from "./view.js" */
 import { byId, make, typedById } from "./dom.js";
+import { formatNumber } from "./format.js";
 import { askBytes } from "./link/ask.js";
-import { notify, report } from "./notice.js";
+import { dismiss, notify, report } from "./notice.js";
 
 /** A browser may start to read a download's bytes well after the click. */
 const DOWNLOAD_MS = 60_000;
@@ -49,18 +50,39 @@ export function mountSave(view) {
   byId("gif-form").onsubmit = ({ submitter }) => {
     if (submitter?.id !== "gif-export") return;
     const request = { branch: view.branch, from: from.valueAsNumber, to: to.valueAsNumber };
-    download(`${name}.gif`, askBytes(view.link, "gif", request));
+    download(`${name}.gif`, film(view, request));
   };
 }
 
 /**
- * @param {string} name
- * @param {Promise<ArrayBuffer>} bytes
+ * Asks until the answer is no longer a report of progress.
+ * @param {View} view
+ * @param {{branch: string, from: number, to: number}} request
  */
-async function download(name, bytes) {
+async function film(view, request) {
+  let cancelled = false;
+  const label = make("span");
+  while (!cancelled) {
+    const answer = await askBytes(view.link, "gif", request);
+    const text = new TextDecoder();
+    if (text.decode(answer.slice(0, 3)) === "GIF") return answer;
+    const { step } = JSON.parse(text.decode(answer));
+    label.textContent = `Making the GIF: step ${formatNumber(step)} of ${formatNumber(request.to)}`;
+    if (!label.isConnected) notify(label, { stay: true, offer: { label: "Cancel", run: () => (cancelled = true) } });
+  }
+  return null;
+}
+
+/**
+ * @param {string} name
+ * @param {Promise<ArrayBuffer | null>} making Null if it was cancelled.
+ */
+async function download(name, making) {
   notify(`Making ${name}…`, { stay: true });
   try {
-    const href = URL.createObjectURL(new Blob([await bytes]));
+    const bytes = await making;
+    if (!bytes) return dismiss();
+    const href = URL.createObjectURL(new Blob([bytes]));
     make("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
     notify(`Made ${name}.`);

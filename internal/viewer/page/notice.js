@@ -6,7 +6,7 @@ let timer = 0;
 
 /**
  * Tells the user something, in place of what was said before.
- * @param {string} text
+ * @param {string | Node} text
  * @param {{offer?: {label: string, run: () => void}, error?: boolean, stay?: boolean}} options
  */
 export function notify(text, { offer, error = false, stay = error } = {}) {

@@ -28,6 +28,8 @@ export class View {
   speed = 30;
   /** Whether something has been asked for that is not shown yet. */
   busy = true;
+  /** Whether the last answer fell short of its target, so that a seek is long enough to be stopped. */
+  lagging = false;
   /** Whether the view is going along with a timeline that someone else runs. */
   following = false;
   /** A few words on how the page is linked to the world. */

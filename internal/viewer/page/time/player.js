@@ -190,6 +190,7 @@ export class Player {
       view.frames = frames;
       view.step = frames[0].step;
     }
+    view.lagging = !arrived;
     if (!arrived) this.#fetch();
   }
 
@@ -206,7 +207,7 @@ export class Player {
       .then(task)
       .catch((error) => {
         cancelAnimationFrame(this.#animation);
-        Object.assign(view, { direction: 0, target: view.step });
+        Object.assign(view, { direction: 0, target: view.step, lagging: false });
         report(error);
       })
       .finally(() => {

@@ -24,7 +24,7 @@ export function timeMoves(view, driver) {
     last: () => jump(view.last),
     /** @param {number} steps */
     by: (steps) => jump((view.direction ? view.step : view.target) + steps),
-    togglePlay: () => driver.play(view.direction || view.following || view.step !== view.target ? 0 : 1),
+    togglePlay: () => driver.play(view.direction || view.following || view.lagging ? 0 : 1),
     toggleReverse: () => driver.play(view.direction < 0 ? 0 : -1),
     faster: () => driver.setSpeed(SPEEDS.find((speed) => speed > view.speed) ?? view.speed),
     slower: () => driver.setSpeed(SPEEDS.findLast((speed) => speed < view.speed) ?? view.speed),
@@ -68,7 +68,7 @@ export function mountTransport(view, driver) {
 
   view.watch(() => {
     const seeking = !view.direction && !view.following && view.step !== view.target;
-    const moving = view.direction > 0 || view.following || seeking;
+    const moving = view.direction > 0 || view.following || (seeking && view.lagging);
     setIcon(play, moving ? "pause" : "play").ariaLabel = moving ? "Pause" : "Play";
     setIcon(reverse, view.direction < 0 ? "pause" : "reverse").ariaPressed = String(view.direction < 0);
     if (speedChanged(view.speed)) {

@@ -1,0 +1,80 @@
+//go:build !js
+
+package viewer_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/retick/retick/internal/builtin"
+	"github.com/retick/retick/internal/viewer/browsertest"
+	"github.com/retick/retick/internal/viewer/testdata/walkers"
+	"github.com/retick/retick/swarm"
+)
+
+func TestEveryModelStartsFromTheLobbyAndSteps(t *testing.T) {
+	lobby, _, _ := strings.Cut(serve(t, run(t, walkers.Model, nil, 0, nil)), "?")
+	p := browsertest.New(t)
+	p.Prepare(withoutWebGL) // Compiling shaders in software would take most of the time.
+	for _, model := range builtin.Models() {
+		name := model.Describe().Name
+		p.Go(lobby)
+		p.WaitText("#models", walkers.Markup)
+		p.Click("#models [name=" + name + "]")
+		p.WaitText("#model", name)
+		settle(p, "main", 0)
+		p.Press(kb.ArrowRight + "n")
+		settle(p, "main", 1)
+		want(t, name+"'s picture is missing", p.Eval(`document.querySelector(".empty").checkVisibility()`), "false")
+		want(t, name+"'s notice", p.Text("#notice"), "")
+	}
+}
+
+func TestAWatcherFollowsButCannotSteer(t *testing.T) {
+	owner := browsertest.Open(t, serve(t, run(t, walkers.Model, nil, 5, nil)))
+	owner.Click("#share")
+	owner.Click("#share-watch")
+	owner.Wait(`document.querySelector("#share-url").value`)
+	watcher := browsertest.Open(t, owner.Eval(`document.querySelector("#share-url").value`))
+	watcher.WaitText("#badge", "watching")
+	want(t, "what steers", watcher.Eval(`document.querySelectorAll("#palette [name], .key :enabled, #share:not([hidden])").length`), "0")
+
+	owner.Press(kb.Escape)
+	owner.Enter("#step", "40")
+	settle(watcher, "main", 40)
+	watcher.Enter("#step", "7")
+	settle(watcher, "main", 7)
+	watcher.Enter("#step", "99")
+	settle(watcher, "main", 40)
+
+	watcher.Allow("status of 4")
+	owner.Click("#share")
+	owner.Click("#revoke")
+	owner.WaitText("#notice", "Revoked 1 link")
+	watcher.Wait(`document.querySelector("#notice.error span")`)
+}
+
+func TestFixedKeysStartANewRun(t *testing.T) {
+	p := browsertest.Open(t, serve(t, run(t, walkers.Model, map[string]string{"speed": "2"}, 5, nil)))
+	p.Click("#tabs [value=parameters]")
+	p.Enter("[name=links]", "7")
+	settle(p, "main", 0)
+	want(t, "the keys", p.Eval(`["speed", "links"].map((key) => document.getElementsByName(key)[0].value)`), "2,7")
+}
+
+func TestASwarmOf100000(t *testing.T) {
+	browsertest.Require(t)
+	values := map[string]string{"num_agents": "100000", "bound": "500", "comm_range": "20", "controller": "flocking"}
+	p := browsertest.Open(t, serve(t, run(t, swarm.Model, values, 2, nil)))
+	p.Click(".pane")
+	p.WaitText("#fields", "position")
+	p.WaitText("#legend", "believed")
+	p.Press(kb.ArrowLeft)
+	settle(p, "main", 1)
+	p.Press(kb.End + " ")
+	p.Wait("document.body.dataset.step > 3")
+	pause(p)
+	want(t, "the first metric", p.Text("figcaption span + span"), "100,000")
+}
