@@ -95,22 +95,22 @@ func (b *Batch) Step(actions []float64, out Outcome) error {
 	if err := b.checkActions(actions); err != nil {
 		return err
 	}
-	return b.Each(func(i, worker int) error {
+	return b.named(b.Each(func(i, worker int) error {
 		s := b.scratch[worker]
 		if err := b.worlds[i].Step(b.inputs(s, i, actions)); err != nil {
 			return err
 		}
 		return b.observe(s, i, out)
-	})
+	}))
 }
 
 // Observe writes the outcome for the worlds as they stand.
 func (b *Batch) Observe(out Outcome) error {
-	return b.Each(func(i, worker int) error { return b.observe(b.scratch[worker], i, out) })
+	return b.named(b.Each(func(i, worker int) error { return b.observe(b.scratch[worker], i, out) }))
 }
 
-// Each calls do for every world, across the workers, and returns the error of the first that has one.
-func (b *Batch) Each(do func(world, worker int) error) error {
+// Each calls do for every world, across the workers, and returns the first that failed and its error.
+func (b *Batch) Each(do func(world, worker int) error) (int, error) {
 	const agentsPerTask = 128 // Enough to outweigh handing a task to another core.
 	size := max(agentsPerTask/max(b.Agents, 1), 1)
 	b.team.Run(parallel.Tasks(len(b.worlds), size), func(task, worker int) {
@@ -120,14 +120,15 @@ func (b *Batch) Each(do func(world, worker int) error) error {
 	})
 	for i, err := range b.faults {
 		if err != nil {
-			return b.inWorld(i, err)
+			return i, err
 		}
 	}
-	return nil
+	return 0, nil
 }
 
-func (b *Batch) inWorld(i int, err error) error {
-	if len(b.worlds) == 1 {
+// named says which world an error is from, where there is more than one.
+func (b *Batch) named(i int, err error) error {
+	if err == nil || len(b.worlds) == 1 {
 		return err
 	}
 	return fmt.Errorf("world %d: %w", i, err)
@@ -144,7 +145,7 @@ func (b *Batch) checkActions(actions []float64) error {
 		}
 		world, agent := at/b.Action/b.Agents, at/b.Action%b.Agents
 		if _, _, _, faulty := b.worlds[world].Swarm().Agents(); agent < len(faulty) && !faulty[agent] {
-			return b.inWorld(world, sim.Refuse("the action of agent %d holds %v", agent, a))
+			return b.named(world, sim.Refuse("the action of agent %d holds %v", agent, a))
 		}
 	}
 	return nil

@@ -117,7 +117,7 @@ func (s *scratch) nearest(k int) []nearPeer {
 // WriteState writes the truth about every agent, for a centralised critic: its position, velocity
 // and battery as in an observation, and 1 if it works.
 func (b *Batch) WriteState(out []float32) error {
-	return b.Each(func(world, _ int) error {
+	return b.named(b.Each(func(world, _ int) error {
 		swarm, rows := b.worlds[world].Swarm(), out[world*b.Agents*b.State:][:b.Agents*b.State]
 		if err := b.Fits(swarm); err != nil {
 			return err
@@ -131,5 +131,5 @@ func (b *Batch) WriteState(out []float32) error {
 			}
 		}
 		return nil
-	})
+	}))
 }

@@ -7,6 +7,7 @@ package rl
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -47,13 +48,13 @@ func (t Task) check() error {
 }
 
 // EpisodeSeeds returns the keys seed and comm_seed for one episode of a seeded sequence.
-// The first episode, 0, keeps the seed itself, so that the command line can spawn the same world.
+// The first episode, 0, keeps a seed that fits the keys' 32 bits, so that the command line can
+// spawn the same world.
 func EpisodeSeeds(seed, episode int64) (physics, radio int64) {
-	// 53 bits survive any JSON reader or spreadsheet import that holds numbers as floats.
 	draw := func(purpose string) int64 {
-		return int64(rng.NewKey(seed).For(purpose).At(episode).Stream().Uint64() >> 11)
+		return int64(rng.NewKey(seed).For(purpose).At(episode).Stream().Uint64() >> 32)
 	}
-	if episode == 0 {
+	if episode == 0 && seed <= math.MaxUint32 {
 		return seed, draw("episode radio")
 	}
 	return draw("episode physics"), draw("episode radio")

@@ -1,0 +1,37 @@
+"""Deterministic multi-agent simulation, with the engine in this process.
+
+``retick.pettingzoo`` has the learning environments, and ``retick.leviathan`` serves code that was
+written for Leviathan's binding. The engine is loaded at first use, not at import.
+"""
+
+from retick._errors import (
+    ClosedError,
+    ConfigError,
+    InputError,
+    RecordingError,
+    RetickError,
+    RetickWarning,
+    SimulationError,
+)
+from retick._peers import Peers
+from retick._simulation import Simulation
+from retick._vector import VectorEnv
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ClosedError",
+    "ConfigError",
+    "InputError",
+    "Peers",
+    "RecordingError",
+    "RetickError",
+    "RetickWarning",
+    "Simulation",
+    "SimulationError",
+    "VectorEnv",
+]
+
+# Tracebacks and pickles then name the public place, so the private modules are free to move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,107 @@
+"""Checks of what callers pass, and its conversion to what the engine reads."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from retick._errors import ConfigError, InputError
+
+Floats = NDArray[np.float64]
+Path = str | os.PathLike[str]
+Value = Path | float | bool | list[str] | np.generic | None
+"""The value of a config key. None leaves the key unset."""
+
+ByAgent = ArrayLike | Mapping[int, ArrayLike]
+"""A row for every agent, or rows by agent ID."""
+
+_INT64 = range(-(2**63), 2**63)
+
+
+def numbers(name: str, values: object, shape: tuple[int | None, ...]) -> Floats:
+    """Return real numbers of any type and stride as floats. None in the shape is any length."""
+    array = _as_array(name, values)
+    if array.dtype.kind not in "fiub":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    if array.shape != shape and (
+        array.ndim != len(shape)
+        or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
+    ):
+        wanted = str(shape).replace("None", "n")
+        raise InputError(f"{name} must have the shape {wanted}, not {array.shape}")
+    return array.astype(np.float64, copy=False)
+
+
+def _as_array(name: str, values: object) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind == "O" and all(isinstance(v, int | float) for v in array.flat):
+            return array.astype(np.float64)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"{name} is not an array of numbers: {error}") from None
+    return array
+
+
+def rows_by_agent(name: str, values: ByAgent, width: int | None) -> tuple[bytes | None, Floats]:
+    """Return the agents' IDs, unless the rows are everyone's, and the rows."""
+    if not isinstance(values, Mapping):
+        return None, numbers(name, values, (None, width))
+    agents = np.array([whole(f"an agent in {name}", agent) for agent in values], np.int64)
+    if not values:
+        return b"", np.empty((0, 0))
+    try:
+        return agents.tobytes(), numbers(name, list(values.values()), (None, width))
+    except InputError:
+        for agent, row in values.items():  # To name the agent at fault.
+            width = len(numbers(f"{name}[{agent}]", row, (width,)))
+        raise
+
+
+def whole(name: str, value: Any, least: int | None = None) -> int:
+    """Return an integer that fits in 64 bits."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise InputError(f"{name} must be an integer, not {value!r:.40}") from None
+    if number not in _INT64 or (least is not None and number < least):
+        raise InputError(f"{name} is out of range: {number}")
+    return number
+
+
+def column(name: str, values: ArrayLike) -> tuple[dict[str, Any], bytes]:
+    """Return the description and the cells of one of the caller's output columns."""
+    cells = _as_array(f"the column {name!r}", values)
+    if not isinstance(name, str) or not name or cells.ndim != 1:
+        raise InputError(f"the column {name!r} needs a name, and one value for each agent")
+    if cells.dtype.kind in "iub":
+        return {"name": name, "type": "int"}, cells.astype(np.int64).tobytes()
+    if all(isinstance(cell, str) for cell in cells):
+        return {"name": name, "type": "text", "texts": cells.tolist()}, b""
+    floats = numbers(f"the column {name!r}", cells, (None,))
+    return {"name": name, "type": "float"}, floats.tobytes()
+
+
+def key_texts(keys: Mapping[str, Value]) -> dict[str, str]:
+    """Return config values as the text that a config file would hold."""
+    if not isinstance(keys, Mapping):
+        raise ConfigError(f"a config is a mapping from keys to values, not {keys!r:.40}")
+    return {str(key): _text(key, value) for key, value in keys.items() if value is not None}
+
+
+def _text(key: str, value: object) -> str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
+        return ",".join(value)
+    if isinstance(value, str | int | float):
+        return str(value)
+    raise ConfigError(f"{key}: {value!r:.40} is not a number, a string or a path")

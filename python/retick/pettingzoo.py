@@ -1,0 +1,232 @@
+"""The swarm as a PettingZoo environment. It needs the extra ``rl``."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from retick._arguments import Floats, Path, Value, numbers
+from retick._episodes import Episodes, Reward, Task, choose_reward, count
+from retick._errors import ConfigError, InputError, RetickError
+from retick._simulation import Simulation
+
+try:
+    from gymnasium.spaces import Box
+    from pettingzoo import AECEnv, ParallelEnv
+    from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+except ImportError as error:
+    raise ImportError(
+        f"retick.pettingzoo needs {error.name}: in a clone, run `pip install '.[rl]'`"
+    ) from error
+
+__all__ = ["SwarmEnv", "env", "parallel_env"]
+
+_Observation = NDArray[np.float32]
+_Infos = dict[str, dict[str, float]]
+
+
+class SwarmEnv(ParallelEnv[str, _Observation, Any]):
+    """A swarm whose agents see only themselves and what their radios have delivered.
+
+    Args:
+        task: ``rendezvous``, ``flocking`` or ``coverage``.
+        reward: Your own ``reward(sim) -> (n,) array``, in place of the task's.
+        max_cycles: The steps in an episode. The attribute may be changed.
+        num_peers: How many of the nearest delivered peers an observation holds.
+        max_acceleration: What an action of 1 comes to.
+        coverage_cap: The most that ``coverage`` pays. The default is ``comm_range``.
+        observe_position: Whether an agent knows where it is in the box.
+        fixed_roster: Keep failed agents, with zero observations and rewards, until the episode
+            ends. Vector wrappers need this.
+        render_mode: ``rgb_array``, ``ansi``, or ``human``, which draws each step in the terminal.
+        history: Keep the episode, for :meth:`save`.
+        workers: The most cores that a step may use, or 0 for all.
+        config: A mapping of the swarm's keys, or the path of a config file.
+        **keys: More keys. Unless set, ``fault_prob`` is 0, ``comm_range`` is ``bound``, and each
+            episode has its own ``comm_seed``.
+
+    Attributes:
+        sim: The world.
+    """
+
+    metadata = {  # noqa: RUF012 - PettingZoo declares it as an instance variable.
+        "name": "retick_swarm_v0",
+        "render_modes": ["rgb_array", "ansi", "human"],
+        "render_fps": 30,
+        "is_parallelizable": True,
+    }
+
+    def __init__(
+        self,
+        task: str | Reward = "rendezvous",
+        *,
+        reward: Reward | None = None,
+        max_cycles: int = 100,
+        num_peers: int = 4,
+        max_acceleration: float = 1.0,
+        coverage_cap: float | None = None,
+        observe_position: bool = True,
+        fixed_roster: bool = False,
+        render_mode: str | None = None,
+        history: bool = False,
+        workers: int = 0,
+        config: Mapping[str, Value] | Path | None = None,
+        **keys: Value,
+    ) -> None:
+        if render_mode not in (None, "rgb_array", "ansi", "human"):
+            raise ConfigError(f"render_mode: {render_mode!r} is not one of rgb_array, ansi, human")
+        self.render_mode = render_mode
+        self.max_cycles = count("max_cycles", max_cycles, 1)
+        name, reward = choose_reward(task, reward)
+        rules = Task(name, num_peers, max_acceleration, coverage_cap, observe_position)
+        self._episodes = Episodes(1, rules, reward, config, keys, history, workers)
+        self.sim: Simulation = self._episodes.sims[0]
+        layout = self._episodes.layout
+        self.possible_agents = [f"agent_{i}" for i in range(layout.agents)]
+        self.agents = []
+        self.observation_spaces = {
+            a: _box(np.inf, layout.observation) for a in self.possible_agents
+        }
+        self.action_spaces = {a: _box(1, layout.action) for a in self.possible_agents}
+        self.state_space = _box(np.inf, layout.agents * layout.state)
+        self._ids = {agent: i for i, agent in enumerate(self.possible_agents)}
+        self._fixed_roster = fixed_roster
+        self._faulty = [False] * layout.agents
+        self._cycles = 0
+
+    def observation_space(self, agent: str) -> Box:
+        """Return the space of an agent's own state followed by a slot for each peer."""
+        return self.observation_spaces[agent]  # type: ignore[return-value]
+
+    def action_space(self, agent: str) -> Box:
+        """Return the space of an acceleration for each axis followed by any message."""
+        return self.action_spaces[agent]  # type: ignore[return-value]
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[dict[str, _Observation], _Infos]:
+        """Start the first episode of a seed's sequence, or without a seed the next.
+
+        ``options={"config": {...}}`` changes keys from this episode on. Others are ignored.
+        """
+        outcome = self._episodes.reset(seed, options)
+        self._cycles, self._faulty = 0, outcome.faulty[0].tolist()
+        self.agents = [a for a, i in self._ids.items() if self._fixed_roster or not self._faulty[i]]
+        if self.render_mode == "human":
+            self.render()
+        return self._by_agent(outcome.observations[0]), self._infos()
+
+    def step(
+        self, actions: Mapping[str, ArrayLike]
+    ) -> tuple[dict[str, _Observation], dict[str, float], dict[str, bool], dict[str, bool], _Infos]:
+        """Take one step. An agent left out does nothing, and a failed agent's action is ignored."""
+        if not self.agents and self._cycles:
+            self._episodes.observe()  # Raises if closed.
+            return {}, {}, {}, {}, {}
+        outcome = self._episodes.step(self._rows(actions))
+        self._cycles += 1
+        faulty = self._faulty = outcome.faulty[0].tolist()
+        over = self._cycles >= self.max_cycles or all(faulty)
+        report_faults = over or not self._fixed_roster
+        terminated = self._by_agent(faulty if report_faults else [False] * len(faulty))
+        result = (
+            self._by_agent(outcome.observations[0]),
+            self._by_agent(outcome.rewards[0].tolist()),
+            terminated,
+            {agent: over and not ended for agent, ended in terminated.items()},
+            self._infos(),
+        )
+        self.agents = [] if over else [agent for agent, ended in terminated.items() if not ended]
+        if self.render_mode == "human":
+            self.render()
+        return result
+
+    def _rows(self, actions: Mapping[str, ArrayLike]) -> Floats:
+        shape = (len(self._ids), self._episodes.layout.action)
+        if not isinstance(actions, Mapping):
+            raise InputError("actions must be a mapping from agents' names; VectorEnv takes arrays")
+        if list(actions) == self.possible_agents:
+            try:
+                return numbers("actions", list(actions.values()), shape)
+            except InputError:
+                pass  # Either a failed agent's action, which is ignored, or named below.
+        rows = np.zeros(shape)
+        for agent, action in actions.items():
+            if agent not in self._ids:
+                raise InputError(
+                    f"there is no agent {agent!r}, only agent_0 to agent_{shape[0] - 1}"
+                )
+            if not self._faulty[self._ids[agent]]:
+                rows[self._ids[agent]] = numbers(f"the action of {agent}", action, shape[1:])
+        return rows
+
+    def _by_agent(self, rows: Any) -> dict[str, Any]:
+        if len(self.agents) == len(self._ids):
+            return dict(zip(self._ids, rows))  # noqa: B905 - Ending an array's iterator is slow.
+        return {agent: rows[self._ids[agent]] for agent in self.agents}
+
+    def _infos(self) -> _Infos:
+        return self._by_agent([{"faulty": float(failed)} for failed in self._faulty])
+
+    def state(self) -> _Observation:
+        """Return each agent's position, velocity, battery and a 1 if it works, end to end."""
+        state: _Observation = self._episodes.state()[0]
+        return state
+
+    def render(self) -> NDArray[np.uint8] | str | None:
+        """Draw the world as ``render_mode`` says."""
+        if self.render_mode == "rgb_array":
+            return self.sim.render()
+        if self.render_mode == "ansi":
+            return self.sim.render("ansi")
+        if self.render_mode is None:
+            raise RetickError("pass render_mode when you make the environment")
+        picture = self.sim.render("ansi").rstrip("\n")
+        height = picture.count("\n") + 1
+        over_last = f"\x1b[{height}F" if self._cycles and sys.stdout.isatty() else ""
+        print(over_last + picture, flush=True)
+        return None
+
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Write the episode so far for ``retick view`` to open. It needs ``history=True``."""
+        if not self.sim._describe()["history"]:
+            raise RetickError("episodes are kept only by an environment made with history=True")
+        self.sim.save(path, force=force)
+
+    def close(self) -> None:
+        """Free the world. Closing again does nothing."""
+        self._episodes.close()
+
+
+def _box(limit: float, size: int) -> Box:
+    return Box(-limit, limit, (size,), np.float32)
+
+
+def parallel_env(task: str | Reward = "rendezvous", **config: Any) -> SwarmEnv:
+    """Return a :class:`SwarmEnv`, in which all agents act at once."""
+    return SwarmEnv(task, **config)
+
+
+def env(task: str | Reward = "rendezvous", **config: Any) -> AECEnv[str, _Observation, Any]:
+    """Return a :class:`SwarmEnv` in AEC form, in which agents act in turn."""
+    return _InTurns(parallel_to_aec_wrapper(SwarmEnv(task, **config)))
+
+
+class _InTurns(OrderEnforcingWrapper[str, _Observation, Any]):
+    """Passes ``max_cycles`` through, which PettingZoo's own wrappers do not."""
+
+    @property
+    def max_cycles(self) -> int:
+        return int(self.unwrapped.max_cycles)  # type: ignore[attr-defined]
+
+    @max_cycles.setter
+    def max_cycles(self, cycles: int) -> None:
+        self.unwrapped.max_cycles = cycles  # type: ignore[attr-defined]
+
+    def __str__(self) -> str:
+        return str(self.unwrapped)
