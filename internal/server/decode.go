@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strconv"
@@ -103,7 +104,11 @@ func checkQuery(r *http.Request, known []*huma.Param) error {
 	for i, p := range known {
 		names[i] = p.Name
 	}
-	for name := range r.URL.Query() {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return problemf(http.StatusBadRequest, "the query cannot be read: %v", err)
+	}
+	for name := range query {
 		if !slices.Contains(names, name) {
 			return invalid("unknown query parameter %.40q; this route takes %s%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
 		}
