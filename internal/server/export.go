@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retick/retick/internal/export"
 	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
@@ -92,11 +93,7 @@ func (e *exporter) start(tl *timeline.Timeline, in *exportRequest) error {
 	if e.cursor, err = tl.Cursor(); err != nil {
 		return err
 	}
-	out := table.Output{Path: e.path, Format: table.Parts}
-	if len(in.Columns) > 0 {
-		out.Only, out.Columns = true, append([]string{"timestamp", "agent_id"}, in.Columns...)
-	}
-	e.logger, err = table.NewLogger(out, e.cursor.World())
+	e.logger, err = table.NewLogger(export.Options{Path: e.path, Format: table.Parts, Columns: in.Columns}.Output(), e.cursor.World())
 	if fault, ok := errors.AsType[*sim.ConfigError](err); ok { // It names the keys of a run.
 		if fault.Key == "output_path" {
 			return invalid("this model has no table of agents to export")

@@ -3,11 +3,14 @@ package server
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/retick/retick/internal/recording"
 )
 
 const (
@@ -43,6 +46,9 @@ func openFolder(dir string) (f *folder, err error) {
 	}
 	if f.lock, err = os.OpenFile(filepath.Join(dir, keyFile), os.O_RDWR|os.O_CREATE, 0o600); err != nil {
 		return nil, err
+	}
+	if err := recording.Lock(f.lock); err != nil {
+		return nil, errors.Join(fmt.Errorf("another server is using the data folder %s: %w", dir, err), f.lock.Close())
 	}
 	const keyBytes = 32
 	if f.key, err = io.ReadAll(f.lock); err == nil && len(f.key) != keyBytes {

@@ -77,7 +77,7 @@ func (s *Server) restore(c *call) error {
 		return s.explain(err)
 	}
 	if cuts := next.Warnings(); len(cuts) > 0 {
-		return invalid("the checkpoint is damaged: %s", strings.Join(cuts, "; "))
+		return invalid("the checkpoint is damaged: %s; /v1/recordings opens what is left of it", strings.Join(cuts, "; "))
 	}
 	if theirs, ours := next.Model().Describe().Name, c.sim.record.Load().Model; theirs != ours {
 		return invalid("the checkpoint is of the model %s, and this simulation is of %s; POST it to /v1/recordings instead", theirs, ours)

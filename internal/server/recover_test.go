@@ -39,7 +39,9 @@ func TestEveryKindOfAnswerSurvivesACrash(t *testing.T) {
 	} {
 		want := r.post(path+request[0], request[1]).status()
 		again := start(t, Options{Data: crashImage(t, data)})
-		equal(t, "after "+request[0], fmt.Sprint(again.get(path).status()), fmt.Sprint(want))
+		got := again.get(path).status()
+		got.Warnings = nil // They say that the recording was not closed.
+		equal(t, "after "+request[0], fmt.Sprint(got), fmt.Sprint(want))
 		again.halt()
 	}
 }
