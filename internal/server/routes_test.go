@@ -145,7 +145,7 @@ func TestEveryRouteKeepsOthersOut(t *testing.T) {
 			r.as(watch.Token).do(request, body).refused(403, `only "watch"`)
 			r.sending("Cookie", shareCookie+"="+watch.Token).do(request, body).refused(403, `only "watch"`)
 		case access == "watch": // Whatever a watcher may call must change nothing.
-			if got := r.as(watch.Token).do(request, body); got.code == 401 || got.code == 403 || got.code == 404 {
+			if got := r.as(watch.Token).do(request, body); got.code == 401 || got.code == 403 || bytes.Contains(got.body, []byte("no simulation")) {
 				t.Errorf("%s: a watcher got %d", route, got.code)
 			}
 		case strings.Contains(route, "{name}"):

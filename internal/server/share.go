@@ -41,7 +41,8 @@ type shareRequest struct {
 }
 
 type shareLink struct {
-	shareInfo
+	ID    string `json:"id" doc:"Names the link, to revoke it."`
+	Role  string `json:"role" enum:"watch,steer"`
 	URL   string `json:"url" doc:"Opens the viewer. It is shown only this once."`
 	Token string `json:"token" doc:"The same link as a bearer token, for programs."`
 }
@@ -64,7 +65,7 @@ func (s *Server) createShare(c *call, in *shareRequest) (*shareLink, error) {
 		s.dropShare(sh)
 		return nil, err
 	}
-	return &shareLink{sh.shareInfo, s.site.link(c.r, "/share/"+secret), secret}, nil
+	return &shareLink{sh.ID, sh.Role, s.site.link(c.r, "/share/"+secret), secret}, nil
 }
 
 type shareList struct {
