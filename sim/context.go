@@ -24,7 +24,15 @@ type Context[P any] struct {
 // Rand returns the draws of one agent for one purpose in this step. The same arguments give the
 // same draws again, so keep the stream for as long as you draw from it.
 func (c *Context[P]) Rand(purpose string, agent int64) *rng.Stream {
-	return c.Key(purpose).At(agent).Stream()
+	s := stream(c.Seed, purpose, c.Step, agent)
+	return &s
+}
+
+// stream is apart so that Rand is small enough to inline, which keeps the stream off the heap.
+//
+//go:noinline
+func stream(seed int64, purpose string, step, agent int64) rng.Stream {
+	return *rng.NewKey(seed).For(purpose).At(step).At(agent).Stream()
 }
 
 // Key returns the key behind Rand, for loops that draw for many agents.

@@ -21,6 +21,8 @@ type Controller[P, M any] struct {
 	Revision int
 	// MessageSize is how many floats the controller puts in each bundle.
 	MessageSize int
+	// Defaults replaces the defaults of the swarm's own keys, such as num_agents and comm_range.
+	Defaults map[string]string
 	// Init, if set, is called for each agent in state 0.
 	Init func(keys *P, a *Agent, memory *M)
 	// Decide returns the acceleration of a working agent.

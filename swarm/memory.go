@@ -29,7 +29,7 @@ func footprintOf(p *params, config sim.Config, first needs) footprint {
 	if p.CommRange > 0 {
 		slots := float64(r.Latency + r.TTL)
 		f.fixed = dmath.Mul(slots, 200)
-		perAgent += dmath.Mul(slots, bundle) + 2*neighbors.BytesPerPoint + 24
+		perAgent += dmath.Mul(slots, bundle) + 2*neighbors.BytesPerPoint + 76
 		f.perPair += 2*neighbors.BytesPerPair + 40
 		f.keys = append(f.keys, "comm_range")
 		if r.Latency > 1 && isSet(config, "comm_latency_ms") {

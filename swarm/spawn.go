@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kernel"
 	"github.com/retick/retick/internal/radio"
 	"github.com/retick/retick/sim"
 )
@@ -21,7 +22,7 @@ func (e *engine) spawn() error {
 		}
 	}
 	e.hasValue = e.hasValue || file.column("value") != nil
-	e.Position, e.Velocity = make([]dmath.Vec3, e.n), make([]dmath.Vec3, e.n)
+	e.Position, e.Velocity = kernel.Make[dmath.Vec3](e.n, e.n), kernel.Make[dmath.Vec3](e.n, e.n)
 	e.Energy, e.Faulty, e.Message = make([]float64, e.n), make([]bool, e.n), make([]float64, e.n*e.messageSize)
 	if e.hasValue {
 		e.Value = make([]float64, e.n)
@@ -29,7 +30,7 @@ func (e *engine) spawn() error {
 	e.RNG.Seed(uint32(*e.seed))
 	e.nextKey()
 	positions, headings, values := e.key.For("position"), e.key.For("heading"), e.key.For("value")
-	spread := p.spread(e.host.Config())
+	spread := p.spread(e.config)
 	for i := range e.n {
 		r := positions.At(int64(i)).Stream()
 		e.Position[i] = flatten(dmath.Vec3{X: r.Range(-spread, spread), Y: r.Range(-spread, spread), Z: r.Range(-spread, spread)}, p.Dims)

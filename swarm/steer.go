@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kernel"
 	"github.com/retick/retick/internal/parallel"
-	"github.com/retick/retick/internal/radio"
 	"github.com/retick/retick/sim"
 )
 
@@ -96,7 +96,7 @@ func (e *engine) act(inputs []sim.Input) error {
 
 func (e *engine) useActions() {
 	if e.actions == nil {
-		e.actions = make([]dmath.Vec3, e.n)
+		e.actions = kernel.Make[dmath.Vec3](e.n, e.n)
 	}
 	e.action = e.actions
 }
@@ -125,7 +125,13 @@ func (e *engine) steerSome(task, worker int) {
 	w := &e.workers[worker]
 	w.agent.params, w.agent.key = e.p, e.key.For("controller")
 	if e.grouped {
-		for _, id := range e.radio.Group(task) {
+		// These agents are neighbours in space, and so far apart in memory.
+		const ahead = 8
+		group := e.radio.Group(task)
+		for i, id := range group {
+			if i%ahead == 0 && e.n > agentsPerTask {
+				e.prefetch(group[min(i+ahead, len(group)):min(i+2*ahead, len(group))])
+			}
 			e.steerOne(w, int(id))
 		}
 		return
@@ -133,6 +139,15 @@ func (e *engine) steerSome(task, worker int) {
 	for id, hi := parallel.Span(task, agentsPerTask, e.n); id < hi; id++ {
 		e.steerOne(w, id)
 	}
+}
+
+func (e *engine) prefetch(ids []int32) {
+	kernel.Prefetch(e.Position, ids)
+	kernel.Prefetch(e.Velocity, ids)
+	kernel.Prefetch(e.Energy, ids)
+	kernel.Prefetch(e.Faulty, ids)
+	kernel.Prefetch(e.action, ids)
+	e.radio.Prefetch(ids)
 }
 
 func (e *engine) steerOne(w *worker, id int) {
@@ -166,33 +181,4 @@ func (e *engine) steerOne(w *worker, id int) {
 	if check != 0 {
 		w.broken = min(w.broken, id)
 	}
-}
-
-// peers returns an agent's view, in the memory of dst. The radio has looked.
-func (e *engine) peers(dst []Peer, id int, predict bool) []Peer {
-	view := e.radio.View(id)
-	if len(view) > cap(dst) {
-		dst = make([]Peer, 2*len(view)+32)
-	}
-	dst = dst[:len(view)]
-	here, box := e.Position[id], e.box
-	var (
-		slot   *radio.Slot
-		age    int
-		sentAt int32
-	)
-	for i, entry := range view {
-		if slot == nil || entry.SentAt != sentAt {
-			age, slot = e.radio.Open(entry)
-			sentAt = entry.SentAt
-		}
-		position, velocity := slot.Position[entry.Sender], slot.Velocity[entry.Sender]
-		if predict {
-			position = box.Wrap(position.Add(velocity.Scale(float64(age) * e.p.DT)))
-		}
-		p := &dst[i]
-		p.ID, p.Age, p.Position, p.Offset, p.Velocity = int(entry.Sender), age, position, box.Offset(here, position), velocity
-		p.slot, p.receiver, p.size = slot, int32(id), int32(e.messageSize)
-	}
-	return dst
 }

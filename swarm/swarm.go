@@ -10,6 +10,7 @@ package swarm
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -26,7 +27,7 @@ const revision = 1
 
 // Model is the swarm with its built-in controllers.
 var Model = define(
-	"swarm", "Agents that fly, collide, fail and coordinate over a physical radio", revision,
+	"swarm", "Agents that fly, collide, fail and coordinate over a physical radio", revision, nil,
 	randomRule[gains, struct{}](), rule[gains, struct{}]{name: "none"}, flocking, rendezvous, vicsek, consensus,
 )
 
@@ -38,7 +39,7 @@ func Define[P, M any](c Controller[P, M]) sim.Model {
 	}
 	own := rule[P, M]{name: c.Name, messageSize: c.MessageSize, value: true, looks: true, init: c.Init, decide: c.Decide}
 	// A change to either the engine or the controller must change the sum.
-	return define(c.Name, c.Summary, revision-1+cmp.Or(c.Revision, 1), own, rule[P, M]{name: "none"}, randomRule[P, M]())
+	return define(c.Name, c.Summary, revision-1+cmp.Or(c.Revision, 1), c.Defaults, own, rule[P, M]{name: "none"}, randomRule[P, M]())
 }
 
 // keys is a swarm's params and its controllers'.
@@ -70,19 +71,29 @@ type saved[M any] struct {
 // Arrays serves [arrays.Of].
 func (s *saved[M]) Arrays() arrays.Swarm { return direct{s.engine} }
 
-func define[P, M any](name, summary string, revision int, rules ...rule[P, M]) sim.Model {
+func define[P, M any](name, summary string, revision int, defaults map[string]string, rules ...rule[P, M]) sim.Model {
 	type context = sim.Context[keys[P]]
 	named := func(name string) rule[P, M] {
 		return rules[slices.IndexFunc(rules, func(r rule[P, M]) bool { return r.name == name })]
 	}
+	// given is the config, with the keys that the controller's defaults set counted as set.
+	given := func(c *context) sim.Config {
+		config := c.Config()
+		if len(defaults) > 0 {
+			config.Values = maps.Clone(defaults)
+			maps.Copy(config.Values, c.Config().Values)
+		}
+		return config
+	}
 	memoryPlan, _ := state.PlanOf((*memories[M])(nil)) // sim.Define reports any fault in M.
-	return sim.Define(sim.Definition[keys[P], saved[M]]{
+	model := sim.Define(sim.Definition[keys[P], saved[M]]{
 		Name: name, Summary: summary, Revision: revision,
 		Inputs: []sim.InputKind{
 			{Name: "actions", Args: []string{"ax", "ay", "az"}, PerAgent: true, Help: "accelerations, in place of the controller's; an agent left out gets zero"},
 			{Name: "messages", PerAgent: true, Help: "comm_message_size floats for each agent, which it sends until they are replaced"},
 		},
 		EditParam: func(p *sim.Param) {
+			p.Default = cmp.Or(defaults[p.Key], p.Default)
 			switch p.Key {
 			case "controller":
 				for _, r := range rules {
@@ -92,18 +103,18 @@ func define[P, M any](name, summary string, revision int, rules ...rule[P, M]) s
 				p.Max, p.Help = new(float64(math.MaxUint32)), "seeds everything random except the radio"
 			}
 		},
-		Check: func(c *context) error { return c.Params.check(c.Config()) },
+		Check: func(c *context) error { return c.Params.check(given(c)) },
 		Memory: func(c *context) (int64, []string) {
-			return footprintOf(&c.Params.params, c.Config(), named(c.Params.Controller).needs()).atStart()
+			return footprintOf(&c.Params.params, given(c), named(c.Params.Controller).needs()).atStart()
 		},
 		Init: func(c *context, s *saved[M]) error {
 			first := named(c.Params.Controller)
-			s.engine = newEngine(c, &c.Params.params, &c.Step, &c.Seed, &s.core, first.needs())
+			s.engine = newEngine(c, given(c), &c.Params.params, &c.Step, &c.Seed, &s.core, first.needs())
 			s.Memory = make([]M, c.Params.agents())
 			for _, r := range rules {
 				s.engine.pilots = append(s.engine.pilots, r.bind(&c.Params.Own, &s.memories))
 			}
-			if own, ok := any(&c.Params.Own).(*gains); ok && !isSet(c.Config(), "ctl_spacing") {
+			if own, ok := any(&c.Params.Own).(*gains); ok && !isSet(given(c), "ctl_spacing") {
 				own.Spacing = float64(0.4 * c.Params.CommRange)
 			}
 			return s.engine.spawn()
@@ -130,6 +141,10 @@ func define[P, M any](name, summary string, revision int, rules ...rule[P, M]) s
 		},
 		StepSeconds: func(c *context) float64 { return c.Params.DT },
 	})
+	if _, err := model.Describe().Resolve(defaults); err != nil {
+		panic("swarm.Define: Defaults: " + err.Error())
+	}
+	return model
 }
 
 // flatten drops z in a world of two dimensions.

@@ -61,13 +61,9 @@ func (e *engine) tabulateAgents(rows *sim.Rows) {
 	meanAge, density := rows.Floats("aoi", e.n), rows.Ints("density", e.n)
 	if len(meanAge)+len(density) > 0 && e.look() {
 		for i := range e.n {
-			view, ages := e.radio.View(i), 0
-			for _, entry := range view {
-				age, _ := e.radio.Open(entry)
-				ages += age
-			}
-			put(meanAge, i, float64(ages)/float64(max(len(view), 1)))
-			put(density, i, int64(len(view)))
+			ages, entries := e.radio.Ages(i)
+			put(meanAge, i, float64(ages)/float64(max(entries, 1)))
+			put(density, i, int64(entries))
 		}
 	}
 	if e.hasValue {
@@ -80,7 +76,8 @@ func (e *engine) tabulatePeers(rows *sim.Rows) {
 	n := 0
 	if (rows.Want == nil || len(rows.Want) > 0) && e.look() {
 		for i := range e.n {
-			n += len(e.radio.View(i))
+			_, entries := e.radio.Ages(i)
+			n += entries
 		}
 	}
 	receivers, senders, ages := rows.Ints("receiver", n), rows.Ints("sender", n), rows.Ints("age", n)

@@ -11,7 +11,7 @@ import (
 )
 
 func (e *engine) warnings() []string {
-	p, config := e.p, e.host.Config()
+	p, config := e.p, e.config
 	var all []string
 	warn := func(when bool, format string, args ...any) {
 		if when {
@@ -35,7 +35,7 @@ func (e *engine) warnings() []string {
 	}
 	if e.radio == nil {
 		idle("comm_", "comm_range")
-		warn(e.pilot.looks, "controller %s sees no peers without comm_range", e.pilot.name)
+		warn(e.chosen().looks, "controller %s sees no peers without comm_range", p.Controller)
 	} else {
 		warn(p.CommLatencyMS > 0 && e.radio.Latency == 0, "comm_latency_ms: %g ms rounds to 0 steps of %g s, so there is no delay", p.CommLatencyMS, p.DT)
 		warn(p.link().Capped, "comm_bw_kbps: a bundle of %g kB does not fit %g kbps in a step of %g s, so all are dropped", p.CommBundle, p.CommBandwidth, p.DT)

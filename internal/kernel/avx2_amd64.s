@@ -278,6 +278,24 @@ DATA pack64<>+112(SB)/8, $0x0000070605040302
 DATA pack64<>+120(SB)/8, $0x0706050403020100
 GLOBL pack64<>(SB), RODATA|NOPTR, $128
 
+DATA packIDs<>+0(SB)/8, $0x0000000000000000
+DATA packIDs<>+8(SB)/8, $0x0000000200000000
+DATA packIDs<>+16(SB)/8, $0x0000000300000001
+DATA packIDs<>+24(SB)/8, $0x0000030200000100
+DATA packIDs<>+32(SB)/8, $0x0000000600000004
+DATA packIDs<>+40(SB)/8, $0x0000060200000400
+DATA packIDs<>+48(SB)/8, $0x0000060300000401
+DATA packIDs<>+56(SB)/8, $0x0006030200040100
+DATA packIDs<>+64(SB)/8, $0x0000000700000005
+DATA packIDs<>+72(SB)/8, $0x0000070200000500
+DATA packIDs<>+80(SB)/8, $0x0000070300000501
+DATA packIDs<>+88(SB)/8, $0x0007030200050100
+DATA packIDs<>+96(SB)/8, $0x0000070600000504
+DATA packIDs<>+104(SB)/8, $0x0007060200050400
+DATA packIDs<>+112(SB)/8, $0x0007060300050401
+DATA packIDs<>+120(SB)/8, $0x0706030205040100
+GLOBL packIDs<>(SB), RODATA|NOPTR, $128
+
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001
 DATA lanes<>+8(SB)/4, $0x00000002
@@ -485,97 +503,253 @@ done:
 	VZEROUPPER
 	RET
 
-// func filterAVX2(outA *int32, outB *int32, outD2 *float64, points *float64, a []int32, b *int32, side float64, limit float64) int
+// func filterAVX2(outA *int32, outB *int32, outPlace *int32, outD2 *float64, points *float64, a []int32, b *int32, side float64, limit float64) int
 // Requires: AVX, AVX2, POPCNT
-TEXT ·filterAVX2(SB), NOSPLIT, $0-88
+TEXT ·filterAVX2(SB), NOSPLIT, $0-96
 	MOVQ         outA+0(FP), AX
 	MOVQ         outB+8(FP), CX
-	MOVQ         outD2+16(FP), DX
-	MOVQ         points+24(FP), BX
-	MOVQ         a_base+32(FP), SI
-	MOVQ         b+56(FP), DI
-	MOVQ         a_len+40(FP), R8
-	VBROADCASTSD side+64(FP), Y0
-	VBROADCASTSD limit+72(FP), Y1
+	MOVQ         outPlace+16(FP), DX
+	MOVQ         outD2+24(FP), BX
+	MOVQ         points+32(FP), SI
+	MOVQ         a_base+40(FP), DI
+	MOVQ         b+64(FP), R8
+	MOVQ         a_len+48(FP), R9
+	VBROADCASTSD side+72(FP), Y0
+	VBROADCASTSD limit+80(FP), Y1
 	VPCMPEQQ     Y2, Y2, Y2
 	VPSRLQ       $0x01, Y2, Y2
-	LEAQ         pack32<>+0(SB), R9
-	LEAQ         pack64<>+0(SB), R10
-	XORQ         R11, R11
+	LEAQ         pack32<>+0(SB), R10
+	LEAQ         pack64<>+0(SB), R11
+	LEAQ         packIDs<>+0(SB), R12
+	XORQ         R13, R13
 
 loop:
-	MOVL        (SI), R12
-	LEAQ        (R12)(R12*2), R12
-	VMOVUPD     (BX)(R12*8), X3
-	VMOVUPD     8(BX)(R12*8), X4
-	MOVL        8(SI), R12
-	LEAQ        (R12)(R12*2), R12
-	VINSERTF128 $0x01, (BX)(R12*8), Y3, Y3
-	VINSERTF128 $0x01, 8(BX)(R12*8), Y4, Y4
-	MOVL        (DI), R12
-	LEAQ        (R12)(R12*2), R12
-	VMOVUPD     (BX)(R12*8), X5
-	VMOVUPD     8(BX)(R12*8), X6
-	MOVL        8(DI), R12
-	LEAQ        (R12)(R12*2), R12
-	VINSERTF128 $0x01, (BX)(R12*8), Y5, Y5
-	VINSERTF128 $0x01, 8(BX)(R12*8), Y6, Y6
-	VSUBPD      Y3, Y5, Y5
-	VSUBPD      Y4, Y6, Y6
-	MOVL        4(SI), R12
-	LEAQ        (R12)(R12*2), R12
-	VMOVUPD     (BX)(R12*8), X7
-	VMOVUPD     8(BX)(R12*8), X8
-	MOVL        12(SI), R12
-	LEAQ        (R12)(R12*2), R12
-	VINSERTF128 $0x01, (BX)(R12*8), Y7, Y7
-	VINSERTF128 $0x01, 8(BX)(R12*8), Y8, Y8
-	MOVL        4(DI), R12
-	LEAQ        (R12)(R12*2), R12
-	VMOVUPD     (BX)(R12*8), X9
-	VMOVUPD     8(BX)(R12*8), X10
-	MOVL        12(DI), R12
-	LEAQ        (R12)(R12*2), R12
-	VINSERTF128 $0x01, (BX)(R12*8), Y9, Y9
-	VINSERTF128 $0x01, 8(BX)(R12*8), Y10, Y10
-	VSUBPD      Y7, Y9, Y9
-	VSUBPD      Y8, Y10, Y10
-	VUNPCKLPD   Y9, Y5, Y11
-	VUNPCKHPD   Y9, Y5, Y12
-	VUNPCKHPD   Y10, Y6, Y13
-	VANDPD      Y2, Y11, Y11
-	VSUBPD      Y11, Y0, Y14
-	VMINPD      Y11, Y14, Y11
-	VMULPD      Y11, Y11, Y11
-	VANDPD      Y2, Y12, Y12
-	VSUBPD      Y12, Y0, Y14
-	VMINPD      Y12, Y14, Y12
-	VMULPD      Y12, Y12, Y12
-	VANDPD      Y2, Y13, Y13
-	VSUBPD      Y13, Y0, Y14
-	VMINPD      Y13, Y14, Y13
-	VMULPD      Y13, Y13, Y13
-	VADDPD      Y12, Y11, Y11
-	VADDPD      Y13, Y11, Y11
-	VCMPPD      $0x02, Y1, Y11, Y12
-	VMOVMSKPD   Y12, R12
-	VPMOVZXBD   (R10)(R12*8), Y12
-	VPERMD      Y11, Y12, Y12
-	VMOVDQU     Y12, (DX)(R11*8)
-	VPMOVZXBD   (R9)(R12*8), X3
-	VMOVDQU     (SI), X4
-	VPERMILPS   X3, X4, X4
-	VMOVDQU     X4, (AX)(R11*4)
-	ADDQ        $0x10, SI
-	VMOVDQU     (DI), X4
-	VPERMILPS   X3, X4, X4
-	VMOVDQU     X4, (CX)(R11*4)
-	ADDQ        $0x10, DI
-	POPCNTL     R12, R12
-	ADDQ        R12, R11
-	SUBQ        $0x04, R8
-	JG          loop
-	MOVQ        R11, ret+80(FP)
+	MOVL         (DI), R14
+	SHLQ         $0x05, R14
+	VMOVUPD      (SI)(R14*1), X3
+	VMOVUPD      16(SI)(R14*1), X4
+	MOVL         8(DI), R14
+	SHLQ         $0x05, R14
+	VINSERTF128  $0x01, (SI)(R14*1), Y3, Y3
+	VINSERTF128  $0x01, 16(SI)(R14*1), Y4, Y4
+	MOVL         4(DI), R14
+	SHLQ         $0x05, R14
+	VMOVUPD      (SI)(R14*1), X5
+	VMOVUPD      16(SI)(R14*1), X6
+	MOVL         12(DI), R14
+	SHLQ         $0x05, R14
+	VINSERTF128  $0x01, (SI)(R14*1), Y5, Y5
+	VINSERTF128  $0x01, 16(SI)(R14*1), Y6, Y6
+	VUNPCKLPD    Y5, Y3, Y7
+	VUNPCKHPD    Y5, Y3, Y3
+	VUNPCKLPD    Y6, Y4, Y8
+	VUNPCKHPD    Y6, Y4, Y4
+	MOVL         (R8), R14
+	SHLQ         $0x05, R14
+	VMOVUPD      (SI)(R14*1), X9
+	VMOVUPD      16(SI)(R14*1), X10
+	MOVL         8(R8), R14
+	SHLQ         $0x05, R14
+	VINSERTF128  $0x01, (SI)(R14*1), Y9, Y9
+	VINSERTF128  $0x01, 16(SI)(R14*1), Y10, Y10
+	MOVL         4(R8), R14
+	SHLQ         $0x05, R14
+	VMOVUPD      (SI)(R14*1), X11
+	VMOVUPD      16(SI)(R14*1), X12
+	MOVL         12(R8), R14
+	SHLQ         $0x05, R14
+	VINSERTF128  $0x01, (SI)(R14*1), Y11, Y11
+	VINSERTF128  $0x01, 16(SI)(R14*1), Y12, Y12
+	VUNPCKLPD    Y11, Y9, Y13
+	VUNPCKHPD    Y11, Y9, Y9
+	VUNPCKLPD    Y12, Y10, Y14
+	VUNPCKHPD    Y12, Y10, Y10
+	VSUBPD       Y7, Y13, Y13
+	VANDPD       Y2, Y13, Y13
+	VSUBPD       Y13, Y0, Y7
+	VMINPD       Y13, Y7, Y13
+	VMULPD       Y13, Y13, Y13
+	VSUBPD       Y3, Y9, Y9
+	VANDPD       Y2, Y9, Y9
+	VSUBPD       Y9, Y0, Y3
+	VMINPD       Y9, Y3, Y9
+	VMULPD       Y9, Y9, Y9
+	VSUBPD       Y8, Y14, Y14
+	VANDPD       Y2, Y14, Y14
+	VSUBPD       Y14, Y0, Y8
+	VMINPD       Y14, Y8, Y14
+	VMULPD       Y14, Y14, Y14
+	VADDPD       Y9, Y13, Y13
+	VADDPD       Y14, Y13, Y13
+	VCMPPD       $0x02, Y1, Y13, Y9
+	VMOVMSKPD    Y9, R14
+	VPMOVZXBD    (R11)(R14*8), Y7
+	VPERMD       Y13, Y7, Y7
+	VMOVDQU      Y7, (BX)(R13*8)
+	VSHUFPS      $0x88, Y10, Y4, Y10
+	VPMOVZXBD    (R12)(R14*8), Y7
+	VPERMD       Y10, Y7, Y7
+	VMOVDQU      X7, (AX)(R13*4)
+	VEXTRACTI128 $0x01, Y7, (CX)(R13*4)
+	VPMOVZXBD    (R10)(R14*8), X3
+	VMOVDQU      (R8), X4
+	VPERMILPS    X3, X4, X4
+	VMOVDQU      X4, (DX)(R13*4)
+	POPCNTL      R14, R14
+	ADDQ         R14, R13
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	SUBQ         $0x04, R9
+	JG           loop
+	MOVQ         R13, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func gatherAVX2(dst *float64, vectors *float64, ids []int32, ahead int)
+// Requires: AVX, MMX+
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ vectors+8(FP), CX
+	MOVQ ids_base+16(FP), DX
+	MOVQ ids_len+24(FP), BX
+	MOVQ ahead+40(FP), SI
+
+loop:
+	MOVL       (DX)(SI*4), DI
+	LEAQ       (DI)(DI*2), DI
+	PREFETCHT0 (CX)(DI*8)
+	PREFETCHT0 16(CX)(DI*8)
+	MOVL       (DX), R8
+	LEAQ       (R8)(R8*2), DI
+	VMOVUPD    (CX)(DI*8), X0
+	VMOVSD     16(CX)(DI*8), X1
+	VPINSRQ    $0x01, R8, X1, X1
+	VMOVUPD    X0, (AX)
+	VMOVUPD    X1, 16(AX)
+	ADDQ       $0x20, AX
+	ADDQ       $0x04, DX
+	DECQ       BX
+	JG         loop
+	RET
+
+// func prefetchAVX2(elements *byte, size int, ids []int32)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-40
+	MOVQ elements+0(FP), AX
+	MOVQ size+8(FP), CX
+	MOVQ ids_base+16(FP), DX
+	MOVQ ids_len+24(FP), BX
+
+loop:
+	MOVL       -4(DX)(BX*4), SI
+	IMULQ      CX, SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 -1(SI)(CX*1)
+	DECQ       BX
+	JG         loop
+	RET
+
+// func driftAVX2(points *float64, x []int32, y *int32, z *int32, scale float64) uint32
+// Requires: AVX, AVX2
+TEXT ·driftAVX2(SB), NOSPLIT, $0-60
+	MOVQ         points+0(FP), AX
+	MOVQ         x_len+16(FP), CX
+	MOVQ         x_base+8(FP), DX
+	MOVQ         y+32(FP), BX
+	MOVQ         z+40(FP), SI
+	VBROADCASTSD scale+48(FP), Y0
+	MOVQ         $0x4538000000000000, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x4338000000000000, DI
+	VMOVQ        DI, X2
+	VPBROADCASTQ X2, Y2
+	XORQ         DI, DI
+	VPXOR        Y3, Y3, Y3
+
+loop:
+	VMOVUPD      (AX), X4
+	VMOVUPD      16(AX), X5
+	VINSERTF128  $0x01, 128(AX), Y4, Y4
+	VINSERTF128  $0x01, 144(AX), Y5, Y5
+	VMOVUPD      32(AX), X6
+	VMOVUPD      48(AX), X7
+	VINSERTF128  $0x01, 160(AX), Y6, Y6
+	VINSERTF128  $0x01, 176(AX), Y7, Y7
+	VUNPCKLPD    Y6, Y4, Y8
+	VUNPCKHPD    Y6, Y4, Y4
+	VUNPCKLPD    Y7, Y5, Y9
+	VUNPCKHPD    Y7, Y5, Y5
+	VMULPD       Y0, Y8, Y8
+	VADDPD       Y1, Y8, Y10
+	VSUBPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y8, Y8
+	VADDPD       Y2, Y8, Y8
+	VMULPD       Y0, Y4, Y4
+	VADDPD       Y1, Y4, Y10
+	VSUBPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y4, Y4
+	VADDPD       Y2, Y4, Y4
+	VMULPD       Y0, Y9, Y9
+	VADDPD       Y1, Y9, Y10
+	VSUBPD       Y1, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VADDPD       Y2, Y9, Y9
+	VMOVUPD      64(AX), X11
+	VMOVUPD      80(AX), X12
+	VINSERTF128  $0x01, 192(AX), Y11, Y11
+	VINSERTF128  $0x01, 208(AX), Y12, Y12
+	VMOVUPD      96(AX), X13
+	VMOVUPD      112(AX), X14
+	VINSERTF128  $0x01, 224(AX), Y13, Y13
+	VINSERTF128  $0x01, 240(AX), Y14, Y14
+	VUNPCKLPD    Y13, Y11, Y10
+	VUNPCKHPD    Y13, Y11, Y11
+	VUNPCKLPD    Y14, Y12, Y15
+	VUNPCKHPD    Y14, Y12, Y12
+	VMULPD       Y0, Y10, Y10
+	VADDPD       Y1, Y10, Y16
+	VSUBPD       Y1, Y16, Y16
+	VSUBPD       Y16, Y10, Y10
+	VADDPD       Y2, Y10, Y10
+	VMULPD       Y0, Y11, Y11
+	VADDPD       Y1, Y11, Y16
+	VSUBPD       Y1, Y16, Y16
+	VSUBPD       Y16, Y11, Y11
+	VADDPD       Y2, Y11, Y11
+	VMULPD       Y0, Y15, Y15
+	VADDPD       Y1, Y15, Y16
+	VSUBPD       Y1, Y16, Y16
+	VSUBPD       Y16, Y15, Y15
+	VADDPD       Y2, Y15, Y15
+	VSHUFPS      $0x88, Y10, Y8, Y8
+	VPSUBD       (DX)(DI*4), Y8, Y8
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y8, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y4, Y4
+	VPSUBD       (BX)(DI*4), Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y4, Y4, Y4
+	VSHUFPS      $0x88, Y15, Y9, Y9
+	VPSUBD       (SI)(DI*4), Y9, Y9
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y9, Y9, Y9
+	VADDPS       Y4, Y8, Y8
+	VADDPS       Y9, Y8, Y8
+	VPMAXUD      Y8, Y3, Y3
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x08, DI
+	CMPQ         DI, CX
+	JL           loop
+	VEXTRACTI128 $0x01, Y3, X0
+	VPMAXUD      X0, X3, X3
+	VPSRLDQ      $0x08, X3, X0
+	VPMAXUD      X0, X3, X3
+	VPSRLDQ      $0x04, X3, X0
+	VPMAXUD      X0, X3, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -611,37 +785,47 @@ other:
 	VZEROUPPER
 	RET
 
-// func keepAVX2(outS *int32, outR *int32, senders []int32, receivers *int32, senderKey uint32, receiverKey uint32, below uint32) int
+// func keepAVX2(outTags *int32, outR *int32, tags *int32, senders []int32, receivers *int32, senderKey uint32, receiverKey uint32, below uint32) int
 // Requires: AVX, AVX2, POPCNT
-TEXT ·keepAVX2(SB), NOSPLIT, $0-72
-	MOVQ         outS+0(FP), AX
+TEXT ·keepAVX2(SB), NOSPLIT, $0-80
+	MOVQ         outTags+0(FP), AX
 	MOVQ         outR+8(FP), CX
-	MOVQ         senders_base+16(FP), DX
-	MOVQ         receivers+40(FP), BX
-	MOVQ         senders_len+24(FP), SI
-	MOVL         senderKey+48(FP), DI
-	VMOVD        DI, X0
+	MOVQ         tags+16(FP), DX
+	MOVQ         senders_base+24(FP), BX
+	MOVQ         receivers+48(FP), SI
+	MOVQ         senders_len+32(FP), DI
+	MOVL         senderKey+56(FP), R8
+	VMOVD        R8, X0
 	VPBROADCASTD X0, Y0
-	MOVL         receiverKey+52(FP), DI
-	VMOVD        DI, X1
+	MOVL         receiverKey+60(FP), R8
+	VMOVD        R8, X1
 	VPBROADCASTD X1, Y1
-	MOVL         below+56(FP), DI
-	VMOVD        DI, X2
+	MOVL         below+64(FP), R8
+	VMOVD        R8, X2
 	VPBROADCASTD X2, Y2
-	MOVL         $0x7feb352d, DI
-	VMOVD        DI, X3
+	MOVL         $0x7feb352d, R8
+	VMOVD        R8, X3
 	VPBROADCASTD X3, Y3
-	MOVL         $0x846ca68b, DI
-	VMOVD        DI, X4
+	MOVL         $0x846ca68b, R8
+	VMOVD        R8, X4
 	VPBROADCASTD X4, Y4
-	LEAQ         pack32<>+0(SB), DI
-	XORQ         R8, R8
+	LEAQ         pack32<>+0(SB), R8
 	XORQ         R9, R9
+	XORQ         R10, R10
 
 loop:
-	VMOVDQU   (DX)(R8*4), Y5
-	VMOVDQU   (BX)(R8*4), Y6
-	VPADDD    Y0, Y5, Y7
+	VMOVDQU   (BX)(R9*4), Y5
+	VMOVDQU   (SI)(R9*4), Y6
+	VPADDD    Y0, Y5, Y5
+	VPSRLD    $0x10, Y5, Y7
+	VPXOR     Y7, Y5, Y5
+	VPMULLD   Y3, Y5, Y5
+	VPSRLD    $0x0f, Y5, Y7
+	VPXOR     Y7, Y5, Y5
+	VPMULLD   Y4, Y5, Y5
+	VPSRLD    $0x10, Y5, Y7
+	VPXOR     Y7, Y5, Y5
+	VPADDD    Y1, Y6, Y7
 	VPSRLD    $0x10, Y7, Y8
 	VPXOR     Y8, Y7, Y7
 	VPMULLD   Y3, Y7, Y7
@@ -650,38 +834,29 @@ loop:
 	VPMULLD   Y4, Y7, Y7
 	VPSRLD    $0x10, Y7, Y8
 	VPXOR     Y8, Y7, Y7
-	VPADDD    Y1, Y6, Y8
-	VPSRLD    $0x10, Y8, Y9
-	VPXOR     Y9, Y8, Y8
-	VPMULLD   Y3, Y8, Y8
-	VPSRLD    $0x0f, Y8, Y9
-	VPXOR     Y9, Y8, Y8
-	VPMULLD   Y4, Y8, Y8
-	VPSRLD    $0x10, Y8, Y9
-	VPXOR     Y9, Y8, Y8
-	VPXOR     Y8, Y7, Y7
-	VPSRLD    $0x10, Y7, Y8
-	VPXOR     Y8, Y7, Y7
-	VPMULLD   Y3, Y7, Y7
-	VPSRLD    $0x0f, Y7, Y8
-	VPXOR     Y8, Y7, Y7
-	VPMULLD   Y4, Y7, Y7
-	VPSRLD    $0x10, Y7, Y8
-	VPXOR     Y8, Y7, Y7
-	VPMAXUD   Y2, Y7, Y8
-	VPCMPEQD  Y7, Y8, Y8
-	VMOVMSKPS Y8, R10
-	VPMOVZXBD (DI)(R10*8), Y8
-	VPERMD    Y5, Y8, Y5
-	VPERMD    Y6, Y8, Y6
-	VMOVDQU   Y5, (AX)(R9*4)
-	VMOVDQU   Y6, (CX)(R9*4)
-	POPCNTL   R10, R10
-	ADDQ      R10, R9
-	ADDQ      $0x08, R8
-	CMPQ      R8, SI
+	VPXOR     Y7, Y5, Y5
+	VPSRLD    $0x10, Y5, Y7
+	VPXOR     Y7, Y5, Y5
+	VPMULLD   Y3, Y5, Y5
+	VPSRLD    $0x0f, Y5, Y7
+	VPXOR     Y7, Y5, Y5
+	VPMULLD   Y4, Y5, Y5
+	VPSRLD    $0x10, Y5, Y7
+	VPXOR     Y7, Y5, Y5
+	VPMAXUD   Y2, Y5, Y7
+	VPCMPEQD  Y5, Y7, Y7
+	VMOVMSKPS Y7, R11
+	VPMOVZXBD (R8)(R11*8), Y7
+	VPERMD    (DX)(R9*4), Y7, Y5
+	VPERMD    Y6, Y7, Y6
+	VMOVDQU   Y5, (AX)(R10*4)
+	VMOVDQU   Y6, (CX)(R10*4)
+	POPCNTL   R11, R11
+	ADDQ      R11, R10
+	ADDQ      $0x08, R9
+	CMPQ      R9, DI
 	JL        loop
-	MOVQ      R9, ret+64(FP)
+	MOVQ      R10, ret+72(FP)
 	VZEROUPPER
 	RET
 

@@ -15,19 +15,18 @@ func (l Loss) Survives(sender, receiver int32) bool {
 	return mix32(mix32(uint32(sender)+l.SenderKey)^mix32(uint32(receiver)+l.ReceiverKey)) >= l.Below
 }
 
-// Keep copies the links (senders[i], receivers[i]) that survive to dst.A and dst.B, in order.
-// There are at most BatchSize, and they may be dst's own.
-func (l Loss) Keep(dst *Batch, senders, receivers []int32) {
-	_, _ = dst.A[len(senders)+Slack-1], receivers[:len(senders)]
+// Keep takes links from senders[i] to receivers[i], and for each that survives writes its tag and its
+// receiver, in order. It returns how many. The outputs need room for all, and Slack more.
+func (l Loss) Keep(outTags, outReceivers, tags, senders, receivers []int32) int {
+	_, _, _, _ = outTags[len(senders)+Slack-1], outReceivers[len(senders)+Slack-1], tags[:len(senders)], receivers[:len(senders)]
 	done, n := 0, 0
 	if vector && len(senders) >= 8 {
 		done = len(senders) &^ 7
-		n = keepAVX2(&dst.A[0], &dst.B[0], senders[:done], &receivers[0], l.SenderKey, l.ReceiverKey, l.Below)
+		n = keepAVX2(&outTags[0], &outReceivers[0], &tags[0], senders[:done], &receivers[0], l.SenderKey, l.ReceiverKey, l.Below)
 	}
 	for i := done; i < len(senders); i++ {
-		sender, receiver := senders[i], receivers[i]
-		dst.A[n], dst.B[n] = sender, receiver
-		n += count(l.Survives(sender, receiver))
+		outTags[n], outReceivers[n] = tags[i], receivers[i]
+		n += count(l.Survives(senders[i], receivers[i]))
 	}
-	dst.N = n
+	return n
 }

@@ -10,12 +10,18 @@ func sweepAVX2(_, _, _, _, _, _ *int32, _ []int32, _ int, _ float32, _, _ int, _
 	panic(unreachable)
 }
 
-func filterAVX2(_, _ *int32, _, _ *float64, _ []int32, _ *int32, _, _ float64) int {
+func filterAVX2(_, _, _ *int32, _, _ *float64, _ []int32, _ *int32, _, _ float64) int {
 	panic(unreachable)
 }
 
+func gatherAVX2(_, _ *float64, _ []int32, _ int) { panic(unreachable) }
+
+func prefetchAVX2(*byte, int, []int32) { panic(unreachable) }
+
+func driftAVX2(_ *float64, _ []int32, _, _ *int32, _ float64) uint32 { panic(unreachable) }
+
 func rankAVX2(*int32, []int32) { panic(unreachable) }
 
-func keepAVX2(_, _ *int32, _ []int32, _ *int32, _, _, _ uint32) int { panic(unreachable) }
+func keepAVX2(_, _, _ *int32, _ []int32, _ *int32, _, _, _ uint32) int { panic(unreachable) }
 
 func sumAVX2([]float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }

@@ -15,9 +15,15 @@ type cells struct {
 	count, folds [3]uint32
 	reach        float64
 
-	of                []int32 // the cell of each point
-	start             []int32
-	x, y, z, id, cell []int32
+	of    []int32 // the cell of each point, by ID
+	start []int32 // the first place of each cell
+
+	// These go by place.
+	id      []int32
+	sorted  []kernel.Point // as the points are now
+	x, y, z []int32        // as they were when the lists were made
+	cell    []int32        // within its row
+	real    []int32        // the place itself, or that of which it is a copy
 }
 
 func (c *cells) rowLen() int { return int(c.count[0]) + 2 }
@@ -64,18 +70,15 @@ func (c *cells) along(axis int, v int32) int {
 	return int(uint64(uint32(v)*c.folds[axis]) * uint64(c.count[axis]) >> 32)
 }
 
-// sort is a counting sort of the placed points.
+// sort is a counting sort of the points.
 func (ix *Index) sort() {
 	c := &ix.cells
-	rowLen, width := c.rowLen(), int(c.count[0])
-	c.of = resize(c.of, len(ix.placed))
-	c.start = resize(c.start, rowLen*int(c.count[1]*c.count[2])+1)
-	of, start := c.of, c.start
+	rowLen, width, n := c.rowLen(), int(c.count[0]), len(ix.points)
+	c.of, c.start = resize(c.of, n, n), resize(c.start, rowLen*int(c.count[1]*c.count[2])+1, 2*n)
+	ix.team.Parallel(parallel.Tasks(n, pointsPerTask), ix.binTask)
+	start := c.start
 	clear(start)
-	for i := range ix.placed {
-		p := &ix.placed[i]
-		cell := (c.along(2, p[2])*int(c.count[1])+c.along(1, p[1]))*rowLen + c.along(0, p[0]) + 1
-		of[i] = int32(cell)
+	for _, cell := range c.of {
 		start[cell]++
 	}
 	for row := 0; width > 1 && row+rowLen < len(start); row += rowLen {
@@ -86,33 +89,60 @@ func (ix *Index) sort() {
 		total += n
 		start[cell] = total // The cell's end, until its points are counted back down.
 	}
-	for _, column := range [...]*[]int32{&c.x, &c.y, &c.z, &c.id, &c.cell} {
-		*column = resize(*column, int(total)+kernel.Slack)
+	places := int(total)
+	for _, column := range [...]*[]int32{&c.x, &c.y, &c.z, &c.cell, &c.real} {
+		*column = resize(*column, places+kernel.Slack, places)
 	}
+	c.id, c.sorted = resize(c.id, places, places), resize(c.sorted, places, places)
 	ids := c.id
-	for i, cell := range of {
+	for i, cell := range c.of {
 		start[cell]--
 		ids[start[cell]] = int32(i)
 	}
-	for row := 0; width > 1 && row+rowLen < len(start); row += rowLen {
-		first := ids[start[row+1]:start[row+2]]
-		start[row+width+1] -= int32(len(first))
-		copy(ids[start[row+width+1]:], first)
-		last := ids[start[row+width]:start[row+width+1]]
-		start[row] -= int32(len(last))
-		copy(ids[start[row]:], last)
+	for place := range c.real {
+		c.real[place] = int32(place)
 	}
-	ix.team.Parallel(parallel.Tasks(int(total), pointsPerTask), ix.gatherTask)
+	mirror := func(cell, original int) {
+		from, to := start[original], start[original+1]
+		start[cell] -= to - from
+		copy(ids[start[cell]:], ids[from:to])
+		copy(c.real[start[cell]:], c.real[from:to])
+	}
+	for row := 0; width > 1 && row+rowLen < len(start); row += rowLen {
+		mirror(row+width+1, row+1)
+		mirror(row, row+width)
+	}
+	ix.team.Parallel(parallel.Tasks(places, pointsPerTask), ix.placeTask)
 }
 
-func (c *cells) sorted() int { return len(c.id) - kernel.Slack }
-
-func (ix *Index) gather(task, _ int) {
-	c := &ix.cells
-	lo, hi := parallel.Span(task, pointsPerTask, c.sorted())
-	xs, ys, zs, cells := c.x[lo:hi], c.y[lo:hi], c.z[lo:hi], c.cell[lo:hi]
-	for i, id := range c.id[lo:hi] {
-		p := &ix.placed[id]
-		xs[i], ys[i], zs[i], cells[i] = p[0], p[1], p[2], int32(c.along(0, p[0])+1)
+func (ix *Index) bin(task, _ int) {
+	lo, hi := parallel.Span(task, pointsPerTask, len(ix.points))
+	c, scale := &ix.cells, ix.scale
+	for i := lo; i < hi; i++ {
+		p := &ix.points[i]
+		row := c.along(2, kernel.Quantize(p.Z, scale))*int(c.count[1]) + c.along(1, kernel.Quantize(p.Y, scale))
+		c.of[i] = int32(row*c.rowLen() + c.along(0, kernel.Quantize(p.X, scale)) + 1)
 	}
+}
+
+func (ix *Index) place(task, _ int) {
+	c, scale := &ix.cells, ix.scale
+	lo, hi := parallel.Span(task, pointsPerTask, len(c.id))
+	points, xs, ys, zs, cells := c.sorted[lo:hi], c.x[lo:hi], c.y[lo:hi], c.z[lo:hi], c.cell[lo:hi]
+	kernel.Gather(points, ix.points, c.id[lo:hi])
+	for i := range points {
+		p := &points[i]
+		x := kernel.Quantize(p.X, scale)
+		xs[i], ys[i], zs[i], cells[i] = x, kernel.Quantize(p.Y, scale), kernel.Quantize(p.Z, scale), int32(c.along(0, x)+1)
+	}
+}
+
+// resize returns a slice of n elements with any contents. When it must grow, it leaves room above
+// n and the usual length, so that a length that wavers allocates nothing.
+func resize[T any](s []T, n, usual int) []T {
+	if n > cap(s) {
+		room := max(n, usual)
+		return kernel.Make[T](n, room+room/16+min(room/2, 4096)+16)
+	}
+	return s[:n]
 }

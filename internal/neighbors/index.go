@@ -25,8 +25,8 @@ type Team interface {
 
 // Sizes for memory estimates.
 const (
-	BytesPerPoint = 48
-	BytesPerPair  = 10 // two IDs, and room to grow
+	BytesPerPoint = 80
+	BytesPerPair  = 10 // two places, and room to grow
 )
 
 // ErrCrowded is the error of an Update that would list more pairs than it may.
@@ -50,17 +50,17 @@ type Index struct {
 	listed  atomic.Int64
 	workers []worker
 
-	measureTask, placeTask, gatherTask, sweepTask func(task, worker int)
+	measureTask, boundTask, binTask, placeTask, sweepTask func(task, worker int)
 }
 
-// A list is the candidate pairs of one task.
+// A list is the candidate pairs of one task, as places in cell order.
 type list struct {
 	a, b   []int32
 	points []int32 // of a directed index
 }
 
 type worker struct {
-	drift2    float64
+	drift2    float32
 	low, high [3]int32
 	sweep     kernel.Sweep
 	sorter    *kernel.Sorter
@@ -71,14 +71,14 @@ type worker struct {
 // grouped by the first point, with the second ascending.
 func New(team Team, box space.Box, directed bool, maxPairs int64) *Index {
 	ix := &Index{team: team, box: box, directed: directed, maxPairs: maxPairs, workers: make([]worker, team.Workers())}
-	ix.measureTask, ix.placeTask, ix.gatherTask, ix.sweepTask = ix.measure, ix.place, ix.gather, ix.sweep
+	ix.measureTask, ix.boundTask, ix.binTask, ix.placeTask, ix.sweepTask = ix.measure, ix.bound, ix.bin, ix.place, ix.sweep
 	return ix
 }
 
-// Update readies the index for finite points, which lie in the box if it is periodic, and which must
-// not change until the scans are over. The step only tells how fast they move.
+// Update readies the index for finite points, which lie in the box if it is periodic.
+// The step only tells how fast they move.
 func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
-	known := len(points) == len(ix.placed) && radius == ix.radius
+	known := len(points) == len(ix.of) && radius == ix.radius
 	ix.points = points
 	if known {
 		drift := ix.drift()
@@ -97,7 +97,7 @@ func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
 		ix.build()
 	}
 	if ix.listed.Load() > ix.maxPairs {
-		ix.placed, ix.lists = ix.placed[:0], nil
+		ix.of, ix.lists = ix.of[:0], nil
 		return ErrCrowded
 	}
 	return nil
@@ -122,6 +122,10 @@ func (ix *Index) Tasks() int { return len(ix.lists) }
 // Points that are close in space are mostly close in this order.
 func (ix *Index) Points(task int) []int32 { return ix.lists[task].points }
 
+// Sorted returns the points by place, which is how a batch names them in PlaceB, and their IDs.
+// Some stand in more than one place.
+func (ix *Index) Sorted() ([]kernel.Point, []int32) { return ix.sorted, ix.id }
+
 // Scanner yields the pairs of one task.
 type Scanner struct {
 	ix   *Index
@@ -141,7 +145,7 @@ func (s *Scanner) Next(batch *kernel.Batch) bool {
 	if s.ix.box.Periodic {
 		side = s.ix.box.Half + s.ix.box.Half
 	}
-	kernel.Filter(batch, s.ix.points, s.a[:n], s.b[:n], side, s.ix.limit)
+	kernel.Filter(batch, s.ix.sorted, s.a[:n], s.b[:n], side, s.ix.limit)
 	s.a, s.b = s.a[n:], s.b[n:]
 	return true
 }

@@ -9,8 +9,8 @@ import (
 
 // build makes the lists anew. It gives up once they hold more than maxPairs.
 func (ix *Index) build() {
-	ix.reach = float64((ix.least + ix.skin.width) * 1.0001) // The sweep works in 32-bit floats.
-	ix.layOut(ix.placeAll(), len(ix.points))
+	ix.reach = float64((ix.least + ix.skin.width) * floatRoom)
+	ix.layOut(ix.extent(), len(ix.points))
 	ix.sort()
 	tasks := parallel.Tasks(len(ix.points), pointsPerTask)
 	if tasks != len(ix.lists) {
@@ -24,13 +24,13 @@ func (ix *Index) build() {
 func (ix *Index) sweep(task, worker int) {
 	c, l, s := &ix.cells, &ix.lists[task], &ix.workers[worker].sweep
 	*s = kernel.Sweep{
-		X: c.x, Y: c.y, Z: c.z, ID: c.id, Cell: c.cell, Start: c.start,
+		X: c.x, Y: c.y, Z: c.z, Name: c.real, Cell: c.cell, Start: c.start,
 		Both: ix.directed, Reach2: float32(c.reach * c.reach),
 	}
 	l.a, l.b = l.a[:0], l.b[:0]
-	lo, hi := task*c.sorted()/len(ix.lists), (task+1)*c.sorted()/len(ix.lists)
+	lo, hi := task*len(c.id)/len(ix.lists), (task+1)*len(c.id)/len(ix.lists)
 	if ix.directed {
-		l.points = resize(l.points, hi-lo)[:0]
+		l.points = resize(l.points, hi-lo, 0)[:0]
 	}
 	rowLen, rows := c.rowLen(), int(c.count[1]*c.count[2])
 	row := sort.Search(rows, func(row int) bool { return int(c.start[(row+1)*rowLen]) > lo })
@@ -64,7 +64,7 @@ func (ix *Index) sweep(task, worker int) {
 		l.grow(len(l.a) + len(l.a)/4) // Now, not at some later step when the count has wavered.
 	}
 	if ix.directed {
-		l.order(&ix.workers[worker])
+		l.order(&ix.workers[worker], c.id)
 	}
 }
 
@@ -100,7 +100,7 @@ func (l *list) grow(capacity int) {
 }
 
 // order sorts each point's partners, once, so that every later scan yields them ascending.
-func (l *list) order(w *worker) {
+func (l *list) order(w *worker, ids []int32) {
 	if w.sorter == nil {
 		w.sorter = new(kernel.Sorter)
 	}
@@ -108,6 +108,6 @@ func (l *list) order(w *worker) {
 		for hi < len(l.a) && l.a[hi] == l.a[lo] {
 			hi++
 		}
-		w.sorter.Sort(l.b[lo:hi])
+		w.sorter.Sort(l.b[lo:hi], ids)
 	}
 }

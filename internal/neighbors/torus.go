@@ -3,6 +3,7 @@ package neighbors
 import (
 	"math"
 
+	"github.com/retick/retick/internal/kernel"
 	"github.com/retick/retick/internal/parallel"
 	"github.com/retick/retick/space"
 )
@@ -10,12 +11,15 @@ import (
 // pointsPerTask is large enough that small worlds are one task, and so bypass the workers.
 const pointsPerTask = 2048
 
+// floatRoom covers the rounding of the kernels that work in 32-bit floats.
+const floatRoom = 1.0001
+
 // A torus maps space onto 32-bit integers that wrap. A periodic box fills it exactly. Other worlds
-// wind around it, which can only bring points closer, so no pair is missed.
+// wind around it, which can only bring points closer, so no pair is missed. Where coordinates are
+// too large to quantize, only equal ones are in range of each other.
 type torus struct {
-	scale  float64    // integer units in one of the world's
-	least  float64    // the radius in those units, with room for every rounding
-	placed [][3]int32 // where each point was when the lists were made
+	scale float64 // integer units in one of the world's
+	least float64 // the radius in those units, with room for every rounding
 }
 
 func (t *torus) fit(box space.Box, radius float64) {
@@ -26,51 +30,37 @@ func (t *torus) fit(box space.Box, radius float64) {
 		_, e := math.Frexp(radius)
 		t.scale = math.Ldexp(1, 12-e)
 	}
-	t.least = float64(min(float64(radius*t.scale), 0x1p32)*1.0001) + 2
+	t.least = float64(min(float64(radius*t.scale), 0x1p32)*floatRoom) + 2
 }
 
-// quantize rounds x * scale to an integer, modulo 2³². Where that is too large to be exact, only
-// equal coordinates are in range of each other, and any result will do.
-func quantize(x, scale float64) int32 {
-	v := float64(x * scale)
-	turns := v + 0x1.8p84 - 0x1.8p84
-	return int32(math.Float64bits(v - turns + 0x1.8p52))
-}
-
-// drift returns how far the point that has moved most is from where it was placed.
+// drift copies the points into cell order, and returns how far the one that has moved most is from
+// where it was when the lists were made.
 func (ix *Index) drift() float64 {
 	for i := range ix.workers {
 		ix.workers[i].drift2 = 0
 	}
-	ix.team.Parallel(parallel.Tasks(len(ix.points), pointsPerTask), ix.measureTask)
-	var most float64
+	ix.team.Parallel(parallel.Tasks(len(ix.id), pointsPerTask), ix.measureTask)
+	var most float32
 	for i := range ix.workers {
 		most = max(most, ix.workers[i].drift2)
 	}
-	return math.Sqrt(most)
+	return float64(math.Sqrt(float64(most)) * floatRoom)
 }
 
 func (ix *Index) measure(task, worker int) {
-	lo, hi := parallel.Span(task, pointsPerTask, len(ix.points))
-	points, placed, scale := ix.points[lo:hi], ix.placed[lo:hi], ix.scale
-	var most uint64
-	for i := range points {
-		p, was := &points[i], &placed[i]
-		dx, dy, dz := int64(quantize(p.X, scale)-was[0]), int64(quantize(p.Y, scale)-was[1]), int64(quantize(p.Z, scale)-was[2])
-		most = max(most, uint64(dx*dx)+uint64(dy*dy)+uint64(dz*dz))
-	}
+	lo, hi := parallel.Span(task, pointsPerTask, len(ix.id))
+	kernel.Gather(ix.sorted[lo:hi], ix.points, ix.id[lo:hi])
 	w := &ix.workers[worker]
-	w.drift2 = max(w.drift2, float64(most))
+	w.drift2 = max(w.drift2, kernel.Drift(ix.sorted[lo:hi], ix.x[lo:], ix.y[lo:], ix.z[lo:], ix.scale))
 }
 
-// placeAll quantizes every point, and returns their extent on each axis.
-func (ix *Index) placeAll() (extent [3]float64) {
-	ix.placed = resize(ix.placed, len(ix.points))
+// extent returns how far the points spread on each axis.
+func (ix *Index) extent() (extent [3]float64) {
 	for i := range ix.workers {
 		w := &ix.workers[i]
 		w.low, w.high = [3]int32{math.MaxInt32, math.MaxInt32, math.MaxInt32}, [3]int32{math.MinInt32, math.MinInt32, math.MinInt32}
 	}
-	ix.team.Parallel(parallel.Tasks(len(ix.points), pointsPerTask), ix.placeTask)
+	ix.team.Parallel(parallel.Tasks(len(ix.points), pointsPerTask), ix.boundTask)
 	for axis := range extent {
 		low, high := ix.workers[0].low[axis], ix.workers[0].high[axis]
 		for i := range ix.workers {
@@ -81,23 +71,14 @@ func (ix *Index) placeAll() (extent [3]float64) {
 	return extent
 }
 
-func (ix *Index) place(task, worker int) {
+func (ix *Index) bound(task, worker int) {
 	lo, hi := parallel.Span(task, pointsPerTask, len(ix.points))
-	points, placed, w := ix.points[lo:hi], ix.placed[lo:hi], &ix.workers[worker]
+	w, scale := &ix.workers[worker], ix.scale
 	x0, y0, z0, x1, y1, z1 := w.low[0], w.low[1], w.low[2], w.high[0], w.high[1], w.high[2]
-	for i, p := range points {
-		x, y, z := quantize(p.X, ix.scale), quantize(p.Y, ix.scale), quantize(p.Z, ix.scale)
-		placed[i][0], placed[i][1], placed[i][2] = x, y, z
+	for i := lo; i < hi; i++ {
+		p := &ix.points[i]
+		x, y, z := kernel.Quantize(p.X, scale), kernel.Quantize(p.Y, scale), kernel.Quantize(p.Z, scale)
 		x0, y0, z0, x1, y1, z1 = min(x0, x), min(y0, y), min(z0, z), max(x1, x), max(y1, y), max(z1, z)
 	}
 	w.low, w.high = [3]int32{x0, y0, z0}, [3]int32{x1, y1, z1}
-}
-
-// resize returns a slice of n elements with any contents. It leaves room, so that a length that
-// wavers allocates nothing.
-func resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/8+16)
-	}
-	return s[:n]
 }

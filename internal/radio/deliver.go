@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-
-	"github.com/retick/retick/internal/kernel"
 )
 
 // deliver counts the bundles that are due. Unless an agent failed while they were in flight, all
@@ -46,20 +44,9 @@ func (r *Radio) strand(task, worker int) {
 			}
 		}
 		p.N = n
-		w.carried += int64(r.arrivals(w, r.loss).N)
+		_, senders, receivers := r.links(w, false)
+		w.carried += r.survivors(w, senders, receivers)
 	}
-}
-
-// arrivals returns the bundles that got through among the worker's directed pairs, as senders in A
-// and receivers in B.
-func (r *Radio) arrivals(w *worker, l loss) *kernel.Batch {
-	senders, receivers := w.pairs.B[:w.pairs.N], w.pairs.A[:w.pairs.N]
-	if !r.allSend() {
-		r.links(&w.links, senders, receivers, w.pairs.D2[:])
-		senders, receivers = w.links.A[:w.links.N], w.links.B[:w.links.N]
-	}
-	l.Keep(&w.kept, senders, receivers)
-	return &w.kept
 }
 
 // BytesInFlight returns the size of the bundles that have set off and are not yet due.

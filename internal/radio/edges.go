@@ -28,14 +28,11 @@ func (r *Radio) Edges(most int) ([]Edge, error) {
 	r.edges = r.edges[:0]
 	for task := range r.sending.Tasks() {
 		for scan := r.sending.Scan(task); scan.Next(&w.pairs); {
-			a, b := w.pairs.A[:w.pairs.N], w.pairs.B[:w.pairs.N]
-			for range 2 {
-				r.links(&w.links, a, b, w.pairs.D2[:])
-				for i, sender := range w.links.A[:w.links.N] {
-					receiver := w.links.B[i]
-					r.edges = append(r.edges, Edge{sender, receiver, !r.loss.all && r.loss.Survives(sender, receiver)})
+			for _, forward := range [...]bool{true, false} {
+				_, senders, receivers := r.links(w, forward)
+				for i, sender := range senders {
+					r.edges = append(r.edges, Edge{sender, receivers[i], !r.loss.all && r.loss.Survives(sender, receivers[i])})
 				}
-				a, b = b, a
 			}
 			if len(r.edges) > most {
 				return nil, neighbors.ErrCrowded

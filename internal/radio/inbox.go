@@ -1,40 +1,39 @@
 package radio
 
 import (
-	"slices"
-
+	"github.com/retick/retick/internal/kernel"
 	"github.com/retick/retick/internal/neighbors"
 )
 
-// Entry is one bundle in a view.
-type Entry struct {
-	Sender int32
-	SentAt int32 // modulo 2³², which is far beyond any age
-}
-
 // The inbox is every agent's view. It is brought up to date only when someone looks, one delivery
-// at a time, so that a look in every step costs the same whatever the ttl.
+// at a time, so that a look in every step costs the same whatever the ttl. With a ttl of 1, the
+// views are just the arrivals.
 type inbox struct {
 	valid bool
 	upTo  int64 // the state whose views these are
 	any   bool  // whether any slot has been delivered
 
-	views [][]Entry // by receiver
+	held [][]Held // by receiver
 	// Views lie in the buffer of the task that made them. The next delivery writes the other set.
-	buffers, spare [][]Entry
+	buffers, spare [][]Held
+}
+
+// Held is a bundle that may stay in a view for several steps.
+type Held struct {
+	Sender int32
+	sentAt int32 // modulo 2³², which is far beyond any age
 }
 
 func (b *inbox) forget() { b.valid = false }
 
 // Look brings the views up to the present state. The only error is [neighbors.ErrCrowded].
 func (r *Radio) Look() error {
-	now := r.now
-	if r.valid && r.upTo == now {
+	if r.valid && r.upTo == r.now {
 		return nil
 	}
 	fresh := int64(r.TTL)
-	if r.valid && r.upTo < now && now-r.upTo < fresh {
-		fresh = now - r.upTo
+	if r.valid && r.upTo < r.now && r.now-r.upTo < fresh {
+		fresh = r.now - r.upTo
 	} else {
 		r.any = false
 	}
@@ -44,8 +43,9 @@ func (r *Radio) Look() error {
 			r.any = false
 			return err
 		}
+		r.any = true
 	}
-	r.valid, r.upTo = true, now
+	r.valid, r.upTo = true, r.now
 	return nil
 }
 
@@ -54,18 +54,15 @@ func (r *Radio) takeIn(age int) error {
 	if r.Meter {
 		r.loss = loss{}
 	}
-	if err := r.arriving.Update(r.slot.Position, r.slot.Range, r.sentAt); err != nil {
+	if err := r.arrive(); err != nil || r.TTL == 1 {
 		return err
 	}
-	if r.views == nil {
-		r.views = make([][]Entry, r.Agents)
-		r.buffers, r.spare = make([][]Entry, r.arriving.Tasks()), make([][]Entry, r.arriving.Tasks())
+	if r.held == nil {
+		r.held = make([][]Held, r.Agents)
+		r.buffers, r.spare = make([][]Held, r.arriving.Tasks()), make([][]Held, r.arriving.Tasks())
 	}
-	if r.TTL > 1 {
-		r.buffers, r.spare = r.spare, r.buffers
-	}
-	r.team.Parallel(r.arriving.Tasks(), r.receiveTask)
-	r.any = true
+	r.buffers, r.spare = r.spare, r.buffers
+	r.team.Parallel(r.arriving.Tasks(), r.holdTask)
 	var entries int64
 	for _, buffer := range r.buffers {
 		entries += int64(len(buffer))
@@ -76,70 +73,67 @@ func (r *Radio) takeIn(age int) error {
 	return nil
 }
 
-// receive merges the bundles of the slot in focus into the views of one task's agents.
-func (r *Radio) receive(task, worker int) {
-	w := &r.workers[worker]
-	listed := r.arriving.Listed(task)
-	w.arrived, w.receivers = roomFor(w.arrived, listed), roomFor(w.receivers, listed+1)
-	for scan := r.arriving.Scan(task); !r.loss.all && scan.Next(&w.pairs); {
-		got := r.arrivals(w, r.loss)
-		w.arrived, w.receivers = append(w.arrived, got.A[:got.N]...), append(w.receivers, got.B[:got.N]...)
-	}
-	receivers, points := append(w.receivers, -1), r.arriving.Points(task)
-
-	most := len(w.arrived)
-	if r.any {
-		for _, agent := range points {
-			most += len(r.views[agent])
+// hold merges the arrivals into the views of one task's agents, and drops what has expired.
+func (r *Radio) hold(task, _ int) {
+	points, most := r.arriving.Points(task), 0
+	for _, agent := range points {
+		if !r.any {
+			r.held[agent] = nil
 		}
+		most += len(r.held[agent]) + len(r.arrived(agent))
 	}
-	out, next := roomFor(r.buffers[task], most), 0
+	_, ids := r.arriving.Sorted()
+	out := roomFor(r.buffers[task], most)
 	sentAt, oldest := int32(r.sentAt), int32(r.now)-int32(r.Latency+r.TTL-1)
 	for _, agent := range points {
-		var old []Entry
-		if r.any {
-			old = r.views[agent]
-		}
-		first := len(out)
-		for ; receivers[next] == agent; next++ {
-			sender := w.arrived[next]
+		old, first := r.held[agent], len(out)
+		for _, place := range r.arrived(agent) {
+			sender := ids[place]
 			for ; len(old) > 0 && old[0].Sender <= sender; old = old[1:] {
-				if old[0].Sender < sender && old[0].SentAt-oldest >= 0 {
+				if old[0].Sender < sender && old[0].sentAt-oldest >= 0 {
 					out = append(out, old[0])
 				}
 			}
-			out = append(out, Entry{sender, sentAt})
+			out = append(out, Held{sender, sentAt})
 		}
-		for _, e := range old {
-			if e.SentAt-oldest >= 0 {
-				out = append(out, e)
+		for _, h := range old {
+			if h.sentAt-oldest >= 0 {
+				out = append(out, h)
 			}
 		}
-		r.views[agent] = out[first:]
+		r.held[agent] = out[first:]
 	}
 	r.buffers[task] = out
 }
 
-// roomFor returns an empty slice that holds n, with room to spare when it has to grow.
-func roomFor[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return slices.Grow([]T(nil), n+n/4+64)
+// View returns the bundles that an agent has after Look, by ascending sender. They come in one of
+// two forms: as places in [Radio.Fresh] if the ttl is 1, and otherwise held, for [Radio.Open].
+func (r *Radio) View(agent int) (places []int32, held []Held) {
+	switch newest := r.state.Slots.Back(0); {
+	case !r.any || newest.Working < int64(r.Agents) && newest.Faulty[agent]:
+		return nil, nil
+	case r.TTL == 1:
+		return r.arrived(int32(agent)), nil
 	}
-	return s[:0]
+	return nil, r.held[agent]
 }
 
-// View returns the bundles that an agent holds, by ascending sender. Call Look first.
-func (r *Radio) View(agent int) []Entry {
-	if !r.any || r.state.Slots.Back(0).Faulty[agent] {
-		return nil
-	}
-	return r.views[agent]
+// Fresh returns the slot that was delivered last, whose age is the latency, and its agents by place.
+func (r *Radio) Fresh() (slot *Slot, positions, velocities []kernel.Point) {
+	positions, _ = r.arriving.Sorted()
+	return r.state.Slots.Back(r.Latency), positions, r.velocities
 }
 
-// Open returns the age of a bundle in a view, and the slot that holds it.
-func (r *Radio) Open(e Entry) (age int, slot *Slot) {
-	age = int(int32(r.now) - e.SentAt)
+// Open returns the age of a held bundle, and the slot that has it.
+func (r *Radio) Open(h Held) (age int, slot *Slot) {
+	age = int(int32(r.now) - h.sentAt)
 	return age, r.state.Slots.Back(age)
+}
+
+// Prefetch hints that these agents' views will soon be read.
+func (r *Radio) Prefetch(agents []int32) {
+	kernel.Prefetch(r.spans, agents)
+	kernel.Prefetch(r.held, agents)
 }
 
 // Groups returns the number of groups that the agents fall into after Look, or 0 if all views are empty.
@@ -153,6 +147,15 @@ func (r *Radio) Groups() int {
 // Group returns agents in an order in which their views share senders, and so stay in the cache.
 func (r *Radio) Group(group int) []int32 { return r.arriving.Points(group) }
 
+// Ages returns the sum of the ages in an agent's view after Look, and how many there are.
+func (r *Radio) Ages(agent int) (sum, entries int) {
+	places, held := r.View(agent)
+	for _, h := range held {
+		sum += int(int32(r.now) - h.sentAt)
+	}
+	return sum + len(places)*r.Latency, len(places) + len(held)
+}
+
 // MeanAge returns the mean age of all entries in all views, or 0 if there are none.
 func (r *Radio) MeanAge() float64 {
 	due := r.state.Slots.Back(r.Latency)
@@ -162,13 +165,10 @@ func (r *Radio) MeanAge() float64 {
 	if r.Look() != nil {
 		return 0
 	}
-	var ages, entries int64
+	var ages, entries int
 	for agent := range r.Agents {
-		for _, e := range r.View(agent) {
-			age, _ := r.Open(e)
-			ages += int64(age)
-			entries++
-		}
+		sum, n := r.Ages(agent)
+		ages, entries = ages+sum, entries+n
 	}
 	return float64(ages) / float64(max(entries, 1))
 }

@@ -78,6 +78,7 @@ type Radio struct {
 	sending, arriving *neighbors.Index
 	workers           []worker
 	edges             []Edge
+	arrivals
 	inbox
 
 	// What the tasks under way work on.
@@ -86,14 +87,15 @@ type Radio struct {
 	loss   loss
 	source Agents
 
-	copyTask, sendTask, strandTask, receiveTask func(task, worker int)
+	copyTask, sendTask, strandTask, gatherTask, receiveTask, holdTask func(task, worker int)
 }
 
 type worker struct {
-	pairs, links, kept kernel.Batch
+	pairs, links       kernel.Batch
+	tags, kept         [kernel.BatchSize + kernel.Slack]int32
 	attempted, carried int64
 	squares            kernel.Sum
-	arrived, receivers []int32
+	receivers          []int32
 }
 
 // New returns the radio of a state, whose slots it empties.
@@ -103,7 +105,8 @@ func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
 		sending:  neighbors.New(team, fixed.Box, false, fixed.MaxPairs),
 		arriving: neighbors.New(team, fixed.Box, true, 2*min(fixed.MaxPairs, math.MaxInt64/2)),
 	}
-	r.copyTask, r.sendTask, r.strandTask, r.receiveTask = r.copyAgents, r.send, r.strand, r.receive
+	r.copyTask, r.sendTask, r.strandTask = r.copyAgents, r.send, r.strand
+	r.gatherTask, r.receiveTask, r.holdTask = r.gather, r.receive, r.hold
 	r.Empty()
 	return r
 }

@@ -11,6 +11,9 @@ func main() {
 	tables()
 	sweep()
 	filter()
+	gather()
+	prefetch()
+	drift()
 	rank()
 	keep()
 	sum()
@@ -18,11 +21,24 @@ func main() {
 }
 
 // pack32 and pack64 hold, for each mask, the permutation that moves the chosen lanes to the front.
-var pack32, pack64, lanes Mem
+// packIDs does so for four pairs of IDs, laid out a0 a1 b0 b1 a2 a3 b2 b3, with a half for the As and one for the Bs.
+var pack32, pack64, packIDs, lanes Mem
 
 func tables() {
 	pack32 = packTable("pack32", 8, 1)
 	pack64 = packTable("pack64", 4, 2)
+	packIDs = GLOBL("packIDs", RODATA|NOPTR)
+	for mask := range 16 {
+		var entry uint64
+		shift := 0
+		for pair, word := range []uint64{0, 1, 4, 5} {
+			if mask>>pair&1 == 1 {
+				entry |= (word | (word+2)<<32) << shift
+				shift += 8
+			}
+		}
+		DATA(8*mask, U64(entry))
+	}
 	lanes = GLOBL("lanes", RODATA|NOPTR)
 	for i := range 8 {
 		DATA(4*i, U32(i))

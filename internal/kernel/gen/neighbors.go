@@ -117,68 +117,78 @@ func sweep() {
 	RET()
 }
 
+// transpose loads four points, and returns their xs, ys, zs and IDs.
+func transpose(point func(k int) Mem) [4]VecVirtual {
+	var xy, zid [2]VecVirtual
+	for k := range 2 {
+		xy[k], zid[k] = YMM(), YMM()
+		low := point(k)
+		VMOVUPD(low, xy[k].AsX())
+		VMOVUPD(low.Offset(16), zid[k].AsX())
+		high := point(k + 2)
+		VINSERTF128(U8(1), high, xy[k], xy[k])
+		VINSERTF128(U8(1), high.Offset(16), zid[k], zid[k])
+	}
+	x, z := YMM(), YMM()
+	VUNPCKLPD(xy[1], xy[0], x)
+	VUNPCKHPD(xy[1], xy[0], xy[0])
+	VUNPCKLPD(zid[1], zid[0], z)
+	VUNPCKHPD(zid[1], zid[0], zid[0])
+	return [4]VecVirtual{x, xy[0], z, zid[0]}
+}
+
+// lowWords picks the low 32 bits of each 64-bit lane of two vectors.
+const lowWords = U8(0x88)
+
 func filter() {
-	TEXT("filterAVX2", NOSPLIT, "func(outA, outB *int32, outD2, points *float64, a []int32, b *int32, side, limit float64) int")
+	TEXT("filterAVX2", NOSPLIT, "func(outA, outB, outPlace *int32, outD2, points *float64, a []int32, b *int32, side, limit float64) int")
 	Pragma("noescape")
-	outA, outB, outD2 := Load(Param("outA"), GP64()), Load(Param("outB"), GP64()), Load(Param("outD2"), GP64())
-	points := Load(Param("points"), GP64())
+	outA, outB, outPlace := Load(Param("outA"), GP64()), Load(Param("outB"), GP64()), Load(Param("outPlace"), GP64())
+	outD2, points := Load(Param("outD2"), GP64()), Load(Param("points"), GP64())
 	a, b, left := Load(Param("a").Base(), GP64()), Load(Param("b"), GP64()), Load(Param("a").Len(), GP64())
 	side, limit, magnitude := floatParam("side"), floatParam("limit"), YMM()
 	VPCMPEQQ(magnitude, magnitude, magnitude)
 	VPSRLQ(U8(1), magnitude, magnitude)
-	table32, table64, n := address(pack32), address(pack64), zero()
-
-	// two loads (x, y) and (y, z) of points k and k+2 of a list. No load passes a point's end.
-	two := func(list Register, k int) (xy, yz VecVirtual) {
-		xy, yz = YMM(), YMM()
-		p := GP64()
-		MOVL(Mem{Base: list, Disp: 4 * k}, p.As32())
-		LEAQ(at(p, p, 2, 0), p)
-		VMOVUPD(at(points, p, 8, 0), xy.AsX())
-		VMOVUPD(at(points, p, 8, 8), yz.AsX())
-		MOVL(Mem{Base: list, Disp: 4 * (k + 2)}, p.As32())
-		LEAQ(at(p, p, 2, 0), p)
-		VINSERTF128(U8(1), at(points, p, 8, 0), xy, xy)
-		VINSERTF128(U8(1), at(points, p, 8, 8), yz, yz)
-		return xy, yz
+	table32, table64, tableIDs, n := address(pack32), address(pack64), address(packIDs), zero()
+	listed := func(list Register) func(int) Mem {
+		return func(k int) Mem {
+			p := GP64()
+			MOVL(Mem{Base: list, Disp: 4 * k}, p.As32())
+			SHLQ(U8(5), p)
+			return at(points, p, 1, 0)
+		}
 	}
 
 	Label("loop")
-	var xy, yz [2]VecVirtual
-	for k := range 2 {
-		xyA, yzA := two(a, k)
-		xy[k], yz[k] = two(b, k)
-		VSUBPD(xyA, xy[k], xy[k])
-		VSUBPD(yzA, yz[k], yz[k])
-	}
-	d := [3]VecVirtual{YMM(), YMM(), YMM()}
-	VUNPCKLPD(xy[1], xy[0], d[0])
-	VUNPCKHPD(xy[1], xy[0], d[1])
-	VUNPCKHPD(yz[1], yz[0], d[2])
-	for _, v := range d {
-		around := YMM()
+	p, d := transpose(listed(a)), transpose(listed(b))
+	for k, v := range d[:3] {
+		VSUBPD(p[k], v, v)
 		VANDPD(magnitude, v, v)
-		VSUBPD(v, side, around)
-		VMINPD(v, around, v)
+		VSUBPD(v, side, p[k])
+		VMINPD(v, p[k], v)
 		VMULPD(v, v, v)
 	}
 	VADDPD(d[1], d[0], d[0])
 	VADDPD(d[2], d[0], d[0])
 	VCMPPD(lessOrEqual, limit, d[0], d[1])
-	mask, wide, narrow, ids := GP64(), YMM(), XMM(), XMM()
+	mask, wide, narrow, places := GP64(), YMM(), XMM(), XMM()
 	VMOVMSKPD(d[1], mask.As32())
 	VPMOVZXBD(at(table64, mask, 8, 0), wide)
 	VPERMD(d[0], wide, wide)
 	VMOVDQU(wide, at(outD2, n, 8, 0))
+	VSHUFPS(lowWords, d[3], p[3], d[3])
+	VPMOVZXBD(at(tableIDs, mask, 8, 0), wide)
+	VPERMD(d[3], wide, wide)
+	VMOVDQU(wide.AsX(), at(outA, n, 4, 0))
+	VEXTRACTI128(U8(1), wide, at(outB, n, 4, 0))
 	VPMOVZXBD(at(table32, mask, 8, 0), narrow)
-	for _, list := range [][2]Register{{a, outA}, {b, outB}} {
-		VMOVDQU(Mem{Base: list[0]}, ids)
-		VPERMILPS(narrow, ids, ids)
-		VMOVDQU(ids, at(list[1], n, 4, 0))
-		ADDQ(U8(16), list[0])
-	}
+	VMOVDQU(Mem{Base: b}, places)
+	VPERMILPS(narrow, places, places)
+	VMOVDQU(places, at(outPlace, n, 4, 0))
 	POPCNTL(mask.As32(), mask.As32())
 	ADDQ(mask, n)
+	ADDQ(U8(16), a)
+	ADDQ(U8(16), b)
 	SUBQ(U8(4), left)
 	JG(LabelRef("loop"))
 

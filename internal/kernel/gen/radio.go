@@ -7,9 +7,9 @@ import (
 )
 
 func keep() {
-	TEXT("keepAVX2", NOSPLIT, "func(outS, outR *int32, senders []int32, receivers *int32, senderKey, receiverKey, below uint32) int")
+	TEXT("keepAVX2", NOSPLIT, "func(outTags, outR, tags *int32, senders []int32, receivers *int32, senderKey, receiverKey, below uint32) int")
 	Pragma("noescape")
-	outS, outR := Load(Param("outS"), GP64()), Load(Param("outR"), GP64())
+	outTags, outR, tags := Load(Param("outTags"), GP64()), Load(Param("outR"), GP64()), Load(Param("tags"), GP64())
 	senders, receivers := Load(Param("senders").Base(), GP64()), Load(Param("receivers"), GP64())
 	count := Load(Param("senders").Len(), GP64())
 	word := func(name string) VecVirtual { return splat32(Load(Param(name), GP32())) }
@@ -44,9 +44,9 @@ func keep() {
 	mask := GP64()
 	VMOVMSKPS(t, mask.As32())
 	VPMOVZXBD(at(table, mask, 8, 0), t)
-	VPERMD(s, t, s)
+	VPERMD(at(tags, i, 4, 0), t, s)
 	VPERMD(r, t, r)
-	VMOVDQU(s, at(outS, n, 4, 0))
+	VMOVDQU(s, at(outTags, n, 4, 0))
 	VMOVDQU(r, at(outR, n, 4, 0))
 	POPCNTL(mask.As32(), mask.As32())
 	ADDQ(mask, n)
