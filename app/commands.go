@@ -16,6 +16,7 @@ func (p *program) commands() []*cobra.Command {
 		p.verifyCommand(),
 		p.checkCommand(),
 		p.exportCommand(),
+		p.siteCommand(),
 		p.serveCommand(),
 		p.tokenCommand(),
 		p.renderCommand(),
