@@ -68,7 +68,17 @@ func TestASwarmOf100000(t *testing.T) {
 	browsertest.Require(t)
 	values := map[string]string{"num_agents": "100000", "bound": "500", "comm_range": "20", "controller": "flocking"}
 	p := browsertest.Open(t, serve(t, run(t, swarm.Model, values, 2, nil)))
-	p.Click(".pane")
+	x, y := p.Spot(".pane", 0.5, 0.5)
+	picture, lit := screen(t, p), 0
+	for i := range 400 {
+		if _, _, blue, _ := picture.At(int(x)+i%20, int(y)+i/20).RGBA(); blue > 0x7000 {
+			lit++
+		}
+	}
+	if lit < 100 {
+		t.Errorf("only %d of 400 pixels in the middle show an agent", lit)
+	}
+	p.ClickAt(x, y)
 	p.WaitText("#fields", "position")
 	p.WaitText("#legend", "believed")
 	p.Press(kb.ArrowLeft)

@@ -5,7 +5,10 @@
 // no network and no file. page/link/types.js describes the same messages for the page.
 package link
 
-import "github.com/retick/retick/sim"
+import (
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
+)
 
 // The operations. Those that [Steers] reports may change the timeline; the others leave even its
 // current step alone.
@@ -38,6 +41,9 @@ type Question struct {
 	MaySteer bool
 	// Sender marks the inputs that the question logs.
 	Sender string
+	// Step, if set, takes each step of the timeline itself, so that a shared world can add its
+	// clients' inputs and tell them. The session's own cursors never use it.
+	Step func(*timeline.Timeline, []sim.Input) error
 }
 
 // Answer is the reply to a question.

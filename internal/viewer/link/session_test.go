@@ -124,6 +124,27 @@ func TestAChangeInThePastForks(t *testing.T) {
 	equal(t, "the config", ask[About](t, s, OpDescribe, nil).Config["speed"], "1")
 }
 
+func TestOnlyTheTimelinesOwnStepsGoThroughTheHook(t *testing.T) {
+	s := start(t, 5, nil)
+	var seen []int64
+	hook := func(tl *timeline.Timeline, inputs []sim.Input) error {
+		seen = append(seen, tl.Current())
+		return tl.Step(inputs...)
+	}
+	for _, q := range [][2]string{
+		{OpAdvance, `{"branch": "main", "step": 6}`},
+		{OpInput, `{"branch": "main", "step": 6, "inputs": [{"kind": "clear"}]}`},
+		{OpInput, `{"branch": "main", "step": 7, "fork": "b"}`},
+		{OpAdvance, `{"branch": "b", "step": 9}`},
+	} {
+		if _, err := s.Ask(t.Context(), Question{Op: q[0], Body: []byte(q[1]), MaySteer: true, Step: hook}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	equal(t, "the hook's steps", seen, []int64{5, 6})
+	equal(t, "the timeline", placeOf(s.timeline), Place{"main", 7})
+}
+
 func TestHistoryIsTheMetricsOfEachBranch(t *testing.T) {
 	s := start(t, 3000, nil)
 	fork := set(t, s, Place{"main", 1000}, "speed", "2")

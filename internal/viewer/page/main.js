@@ -8,6 +8,7 @@ import { mountKeys } from "./keys.js";
 import { ask } from "./link/ask.js";
 import { chooseLink } from "./link/choose.js";
 import { showLobby } from "./lobby.js";
+import { mountModes } from "./modes.js";
 import { report } from "./notice.js";
 import { mountCharts } from "./panels/charts.js";
 import { mountInspector } from "./panels/inspector.js";
@@ -64,6 +65,7 @@ function mount(view, driver) {
   if (link.open) mountOpen(link.open.bind(link));
   if (link.sharing) mountShare(link.sharing);
   if (link.sharing) byId("home").setAttribute("href", "./");
+  if (link.remote || link.live) mountModes();
   mountKeys(view, driver, new Stage(view, driver));
   for (const part of [mountTransport, mountTracks, mountCharts, mountInspector, mountParameters]) part(view, driver);
   mountTabs(view);

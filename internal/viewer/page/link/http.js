@@ -17,7 +17,11 @@ export async function connect() {
  * @returns {Sharing}
  */
 const sharingAt = (route) => ({
-  share: async (role) => (await (await call(route, JSON.stringify({ role }))).json()).url,
+  async share(role) {
+    const { url } = await (await call(route, JSON.stringify({ role }))).json();
+    const mode = new URLSearchParams(location.search).get("mode");
+    return mode ? `${url}?${new URLSearchParams({ mode })}` : url;
+  },
   async revoke() {
     const { shares } = await (await call(route)).json();
     for (const { id } of shares) await call(`${route}/${encodeURIComponent(id)}`, undefined, "DELETE");

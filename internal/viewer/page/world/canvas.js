@@ -2,6 +2,7 @@
 /** @import { Projection } from "./camera.js" */
 /** @import { Layer, Scene } from "./scene.js" */
 import { make } from "../dom.js";
+import { Crowd, CROWD } from "./crowd.js";
 import { ARROW_RADIUS, floatsOf, minRadius, WORDS } from "./scene.js";
 
 /** An arrowhead's corners, in radii along and across its heading. */
@@ -14,6 +15,7 @@ const ARROW = [
 
 /** Draws scenes on a 2D canvas, for browsers without WebGL2. */
 export class CanvasRenderer {
+  #crowd = new Crowd();
   #raster = make("canvas");
   /** @type {Frame | null} */
   #rastered = null;
@@ -41,7 +43,8 @@ export class CanvasRenderer {
     this.#drawLines(scene.guides, { from: 0, count: scene.guides.length / 4 / WORDS, opacity: 1 }, projection);
     scene.lines.forEach((lines, i) => {
       this.#drawLines(scene.frame.lineBytes, lines, projection);
-      this.#drawPoints(scene.frame.pointBytes, scene.points[i], projection);
+      if (scene.points[i].count < CROWD) this.#drawPoints(scene.frame.pointBytes, scene.points[i], projection);
+      else this.#drawCrowd(scene.frame.pointBytes, scene.points[i], projection);
     });
   }
 
@@ -109,6 +112,7 @@ export class CanvasRenderer {
     const headings = new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#inColors(bytes, layer, 5, (at) => {
       const [x, y, depth] = projection.project(floats, at, pixel);
+      if (!(depth > 0)) return;
       const radius = Math.max(floats[at + 3] * projection.scale, least) / depth;
       if (radius < 1.5) return context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
       const [hx, hy] = [headings[4 * at + 16], headings[4 * at + 17] * projection.axes[1][1]];
@@ -124,6 +128,25 @@ export class CanvasRenderer {
   }
 
   /**
+   * @param {Uint8Array<ArrayBuffer>} bytes
+   * @param {Layer} layer
+   * @param {Projection} projection
+   */
+  #drawCrowd(bytes, layer, projection) {
+    const { context } = this;
+    const [floats, words, pixel] = [floatsOf(bytes), wordsOf(bytes), [0, 0, 0]];
+    const [least, ratio] = [minRadius(layer, projection), context.canvas.width / projection.width];
+    this.#crowd.clear(context.canvas.width, context.canvas.height);
+    for (let at = WORDS * layer.from; at < WORDS * (layer.from + layer.count); at += WORDS) {
+      projection.project(floats, at, pixel);
+      const radius = Math.max(floats[at + 3] * projection.scale, least) / pixel[2];
+      this.#crowd.dot(ratio * pixel[0], ratio * pixel[1], pixel[2], ratio * radius, words[at + 5]);
+    }
+    context.globalAlpha = layer.opacity;
+    context.drawImage(this.#crowd.finish(), 0, 0, projection.width, projection.height);
+  }
+
+  /**
    * Calls `draw` with the first word of each item, in that item's colour.
    * @param {Uint8Array<ArrayBuffer>} bytes
    * @param {Layer} layer
@@ -131,7 +154,7 @@ export class CanvasRenderer {
    * @param {(at: number) => void} draw
    */
   #inColors(bytes, { from, count, opacity }, colorWord, draw) {
-    const words = new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+    const words = wordsOf(bytes);
     this.context.globalAlpha = opacity;
     for (let at = WORDS * from, color = -1; at < WORDS * (from + count); at += WORDS) {
       if (words[at + colorWord] !== color) {
@@ -142,6 +165,9 @@ export class CanvasRenderer {
     }
   }
 }
+
+/** @param {Uint8Array<ArrayBuffer>} bytes */
+const wordsOf = (bytes) => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 
 /** @param {number} rgba With red in the low byte. */
 const css = (rgba) => `rgba(${rgba & 255},${(rgba >> 8) & 255},${(rgba >> 16) & 255},${(rgba >>> 24) / 255})`;

@@ -2,6 +2,7 @@
 /** @import { Projection } from "./camera.js" */
 /** @import { Layer, Scene } from "./scene.js" */
 import { STRIDE } from "../link/frame.js";
+import { CROWD } from "./crowd.js";
 import { ARROW_RADIUS, minRadius } from "./scene.js";
 import { CELLS, LINES, POINTS } from "./shaders.js";
 
@@ -32,6 +33,10 @@ export class WebGLRenderer {
     this.cells = texture(gl);
     this.maxSide = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE));
     this.maxRadius = (gl.getParameter(gl.ALIASED_POINT_SIZE_RANGE)[1] - 1) / 3;
+    const info = gl.getExtension("WEBGL_debug_renderer_info");
+    this.emulated = /SwiftShader|llvmpipe|Basic Render/.test(
+      gl.getParameter(info?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER),
+    );
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
@@ -39,6 +44,7 @@ export class WebGLRenderer {
 
   /** @param {Frame} frame */
   canDraw(frame) {
+    if (this.emulated && frame.points >= CROWD) return false;
     return !this.gl.isContextLost() && Math.max(frame.width, frame.height) <= this.maxSide;
   }
 
