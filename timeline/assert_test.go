@@ -1,9 +1,11 @@
 package timeline_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
+	"github.com/retick/retick/internal/testmodel"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -41,3 +43,23 @@ func start(t testing.TB, s subject, opts timeline.Options) *timeline.Timeline {
 	t.Helper()
 	return get(timeline.New(s.model, sim.Config{Values: s.values}, opts))(t)
 }
+
+var models = []sim.Model{testmodel.Model}
+
+// ranTo returns the walkers' timeline at that step.
+func ranTo(t testing.TB, step int64, opts timeline.Options) *timeline.Timeline {
+	t.Helper()
+	tl := start(t, walkers, opts)
+	ok(t, tl.Seek(t.Context(), step, nil))
+	return tl
+}
+
+func bytesOf(t testing.TB, tl *timeline.Timeline) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	n := get(tl.WriteTo(&out))(t)
+	equal(t, n, int64(out.Len()))
+	return out.Bytes()
+}
+
+func poke(id, by float64) sim.Input { return sim.Input{Kind: "poke", Args: []float64{id, by}} }

@@ -15,6 +15,7 @@ import (
 	"github.com/retick/retick/internal/testmodel"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/swarm"
 	"github.com/retick/retick/timeline"
 )
 
@@ -31,6 +32,15 @@ var walkers = subject{testmodel.Model, nil, func(r *rng.Stream) sim.Input {
 		sim.Set("seed", fmt.Sprint(r.IntN(1000))),
 		{Kind: "poke", Args: []float64{0, float64(r.IntN(1000))}, Sender: "ann"},
 		{Kind: "actions", Args: []float64{float64(r.IntN(1000)), 2}},
+	}[r.IntN(4)]
+}}
+
+var crowd = subject{swarm.Model, testmodel.Small(swarm.Model).Values, func(r *rng.Stream) sim.Input {
+	return []sim.Input{
+		sim.Set("comm_loss_prob", fmt.Sprint(r.Float64())),
+		sim.Set("seed", fmt.Sprint(r.IntN(1000))),
+		sim.Set("ctl_cohesion", fmt.Sprint(r.Float64())),
+		{Kind: "actions", Args: []float64{r.Float64(), 0, 1}, Agents: []int64{3}},
 	}[r.IntN(4)]
 }}
 
@@ -202,4 +212,21 @@ func randomWalks(t *testing.T, s subject, walks, actions, reach int) {
 func TestRandomWalksLandOnTheHashOfAStraightRun(t *testing.T) {
 	t.Run("short", func(t *testing.T) { randomWalks(t, walkers, 40, 100, 20) })
 	t.Run("across chunks", func(t *testing.T) { randomWalks(t, walkers, 8, 60, 400) })
+	t.Run("swarm", func(t *testing.T) { randomWalks(t, crowd, 8, 60, 20) })
+}
+
+// The walks over the swarm are worth something only if they stop in mid-contact and with bundles in flight.
+func TestTheCrowdAlwaysHasBundlesInFlightAndMostlyContacts(t *testing.T) {
+	tl, touching := start(t, crowd, timeline.Options{}), 0
+	ok(t, tl.Seek(t.Context(), 100, func(int64) {
+		var metrics sim.Metrics
+		tl.World().Metrics(&metrics)
+		contacts, _ := metrics.Get("collisions_last_step")
+		flying, _ := metrics.Get("comm_bytes_in_flight")
+		equal(t, flying.Value > 0, true)
+		touching += min(int(contacts.Value), 1)
+	}))
+	if touching < 50 {
+		t.Errorf("agents collide in only %d steps of 100", touching)
+	}
 }

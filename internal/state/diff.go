@@ -47,6 +47,10 @@ func (f *field) differ(a, b unsafe.Pointer, depth int, d *Difference) bool {
 		return d.A != d.B
 	}
 	ra, rb := l.open(a), l.open(b)
+	if n := ra.n * f.size; depth == len(f.levels)-1 && !l.ring && int(l.stride) == f.size && ra.n == rb.n &&
+		bytes.Equal(bytesAt(ra.data, 0, n), bytesAt(rb.data, 0, n)) {
+		return false
+	}
 	for i := range min(ra.n, rb.n) {
 		if f.differ(ra.at(i), rb.at(i), depth+1, d) {
 			d.Index = append([]int{i}, d.Index...)

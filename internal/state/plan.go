@@ -247,7 +247,7 @@ func (p *Plan) addField(at place, kind reflect.Kind, width, size int) *field {
 		case reflect.String:
 			f.typ, bytes, nested = "string", 8, true
 		default:
-			f.typ, bytes, nested = "[]"+f.typ, 8, true
+			f.typ, bytes, nested = l.brackets()+f.typ, 8, true
 		}
 	}
 	p.stored = append(p.stored, f)
@@ -255,6 +255,14 @@ func (p *Plan) addField(at place, kind reflect.Kind, width, size int) *field {
 		p.hashed = append(p.hashed, f)
 	}
 	return f
+}
+
+// brackets marks a ring with the number of parts in its name, so that a reader can compute the hash.
+func (l *level) brackets() string {
+	if l.ring {
+		return fmt.Sprintf("[r%d]", 1+strings.Count(l.prefix, "."))
+	}
+	return "[]"
 }
 
 var scalarNames = map[reflect.Kind]string{
