@@ -137,45 +137,10 @@ func (v *View[P, C, E, G]) NearestCell(a Area, test func(C) bool) (Pos, bool) {
 	return w.pos(int(best.at)), true
 }
 
-// Count returns how many entities Entities would yield.
-func (v *View[P, C, E, G]) Count(kind Kind, a Area) int {
-	w, g, n := v.w, v.w.group(kind), 0
-	if w.isSparse(g, a.radius) {
-		v.search(g, a, a.radius, func(*Entity[E], int) { n++ })
-		return n
-	}
-	n = w.sum(w.indexed(g).counts, a)
-	if e := v.self; e != nil && !e.gone && (kind == e.kind || kind == Any) && a.holds(w.offset(a.center, e.Pos())) {
-		n--
-	}
-	return n
-}
-
-// sum adds up the counts of an area's cells.
-func (g *plane) sum(counts []int32, a Area) int {
-	var n int32
-	corner, side := a.center.Sub(Pos{a.radius, a.radius}), 2*a.radius+1
-	if a.shape == square && a.radius >= 0 && g.inside(corner) && g.inside(corner.Add(Pos{side - 1, side - 1})) {
-		for first := g.number(corner); first < g.number(corner)+side*g.width; first += g.width {
-			for _, count := range counts[first : first+side] {
-				n += count
-			}
-		}
-		return int(n)
-	}
-	g.scan(a, a.radius, func(r run) bool {
-		for _, count := range counts[r.first:][:r.n] {
-			n += count
-		}
-		return true
-	})
-	return int(n)
-}
-
 // isSparse reports whether it is quicker to try all of a group than the cells within reach.
 func (g *plane) isSparse(of *group, reach int) bool {
 	side := 2*min(max(reach, 0), maxRadius) + 1
-	return 4*len(of.rows) < min(side, g.width)*min(side, g.height)
+	return len(of.rows) < min(side, g.width)*min(side, g.height)
 }
 
 // search visits, in no particular order, a group's entities in an area. It may leave out those
@@ -183,9 +148,16 @@ func (g *plane) isSparse(of *group, reach int) bool {
 func (v *View[P, C, E, G]) search(g *group, a Area, reach int, visit func(e *Entity[E], distance2 int)) {
 	w := v.w
 	if w.isSparse(g, min(reach, a.radius)) {
+		center, roundTheEdge := a.center, math.MaxInt
+		if w.wrap {
+			center, roundTheEdge = w.confine(center), w.height-a.radius
+		}
 		for _, row := range g.rows {
 			e := w.row(row)
-			if d := w.offset(a.center, e.Pos()); a.holds(d) && !e.gone && e != v.self {
+			if dy := abs(int(e.y) - center.Y); dy > a.radius && dy < roundTheEdge {
+				continue
+			}
+			if d := w.offset(center, e.Pos()); a.holds(d) && !e.gone && e != v.self {
 				visit(e, d.length2())
 			}
 		}

@@ -95,7 +95,7 @@ func dropPile(u *universe, at grid.Pos) {
 // diffuse trades a share of a cell's pheromone with its neighbours, and lets some fade.
 func diffuse(v *view, p grid.Pos, g ground) ground {
 	var around int64
-	for _, neighbor := range v.Neighbors(p) {
+	for neighbor := range v.Neighbors(p) {
 		around += int64(neighbor.Pheromone)
 	}
 	level := int64(g.Pheromone) + int64(v.Params.Diffusion*float64(around/8-int64(g.Pheromone)))

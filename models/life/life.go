@@ -17,7 +17,7 @@ type params struct {
 
 type (
 	cell struct {
-		Alive bool
+		Alive uint8 // 1 or 0, so that neighbours add up
 		Glow  uint8 // fades after a death, for the picture
 	}
 
@@ -31,7 +31,7 @@ var Model = grid.Define(grid.Definition[params, cell, grid.None, rule]{
 	Summary: "Conway's Game of Life, with any B/S rule and pattern files",
 	Inputs: []grid.Input[params, cell, grid.None, rule]{
 		grid.Click("toggle", "bring a cell to life, or kill it", func(u *universe, at grid.Pos) {
-			u.Cell(at).Alive = !u.Cell(at).Alive
+			u.Cell(at).Alive ^= 1
 		}),
 	},
 	Size:     func(p params) grid.Size { return grid.Size{Width: p.Width, Height: p.Height, Wrap: p.Wrap} },
@@ -46,7 +46,9 @@ func sow(u *universe) error {
 	*u.Globals() = conway
 	if u.Params.Pattern.Name == "" {
 		for _, c := range u.AllCells() {
-			c.Alive = u.Rand().Chance(u.Params.Density)
+			if u.Rand().Chance(u.Params.Density) {
+				c.Alive = 1
+			}
 		}
 	} else if err := place(u, u.Params.Pattern); err != nil {
 		return err
@@ -64,31 +66,27 @@ func adoptRule(u *universe) {
 }
 
 func next(v *view, p grid.Pos, c cell) cell {
-	alive := 0
-	for _, neighbor := range v.Neighbors(p) {
-		if neighbor.Alive {
-			alive++
-		}
+	var neighbors uint8
+	for neighbor := range v.Neighbors(p) {
+		neighbors += neighbor.Alive
 	}
-	if v.Globals().lives(c.Alive, alive) {
-		return cell{Alive: true, Glow: 24}
-	}
-	return cell{Glow: max(c.Glow, 1) - 1}
+	alive := v.Globals().next(c.Alive, neighbors)
+	return cell{Alive: alive, Glow: uint8(max(int(c.Glow)-1, int(alive)*glowSteps))}
 }
+
+const glowSteps = 24
 
 func measure(v *view, m *sim.Metrics) {
 	var population int64
 	for _, c := range v.AllCells() {
-		if c.Alive {
-			population++
-		}
+		population += int64(c.Alive)
 	}
 	m.Count("population", population)
 }
 
 func shade(_ *view, _ grid.Pos, c cell) sim.Color {
-	if c.Alive {
+	if c.Alive == 1 {
 		return sim.RGB(0xfff3c4)
 	}
-	return sim.RGB(0x0c1022).Mix(sim.RGB(0x4a3aa8), float64(c.Glow)/24)
+	return sim.RGB(0x0c1022).Mix(sim.RGB(0x4a3aa8), float64(c.Glow)/glowSteps)
 }

@@ -1,6 +1,7 @@
 package life
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -61,13 +62,12 @@ func isComment(line string) bool { return strings.HasPrefix(line, "#") || string
 // place centres a file's pattern, and takes its rule unless the key gives one.
 func place(u *universe, file sim.File) error {
 	p, err := readPattern(file)
+	if p != nil && p.rule != "" && u.Params.Rule == "" {
+		r, ruleErr := p.ruleFor(u.Params)
+		*u.Globals(), err = r, cmp.Or(ruleErr, err) // A rule with more states explains the strange letters.
+	}
 	if err != nil {
 		return err
-	}
-	if u.Params.Rule == "" && p.rule != "" {
-		if *u.Globals(), err = p.ruleFor(u.Params); err != nil {
-			return err
-		}
 	}
 	size := p.hi.Sub(p.lo)
 	if size.X > u.Width() || size.Y > u.Height() {
@@ -77,7 +77,7 @@ func place(u *universe, file sim.File) error {
 	shift := grid.Pos{X: (u.Width() - size.X) / 2, Y: (u.Height() - size.Y) / 2}.Sub(p.lo)
 	for _, r := range p.runs {
 		for x := range r.n {
-			u.Cell(r.Add(shift).Add(grid.Pos{X: x})).Alive = true
+			u.Cell(r.Add(shift).Add(grid.Pos{X: x})).Alive = 1
 		}
 	}
 	return nil

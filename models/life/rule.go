@@ -11,12 +11,13 @@ type rule struct{ Birth, Survival uint16 }
 
 var conway = rule{Birth: 1 << 3, Survival: 1<<2 | 1<<3}
 
-func (r rule) lives(alive bool, neighbors int) bool {
+// next returns 1 if a cell will live, and otherwise 0.
+func (r rule) next(alive, neighbors uint8) uint8 {
 	counts := r.Birth
-	if alive {
+	if alive == 1 {
 		counts = r.Survival
 	}
-	return counts>>(neighbors&15)&1 == 1
+	return uint8(counts>>(neighbors&15)) & 1
 }
 
 func (r rule) String() string {
