@@ -2,9 +2,7 @@ package server
 
 import (
 	"bytes"
-	"encoding/json"
-	"maps"
-	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -60,26 +58,39 @@ type rowParser struct {
 	width int
 }
 
-func (p *rowParser) byID(object []byte) error {
-	var named map[string]json.RawMessage
-	if err := json.Unmarshal(object, &named); err != nil {
-		return invalid("%s: %v", p.in.Kind, err)
-	}
-	rows := make(map[int64][]byte, len(named))
-	for key, row := range named {
-		id, err := strconv.ParseInt(key, 10, 64)
-		if err != nil || id < 0 || strconv.FormatInt(id, 10) != key {
+// byID reads an object, and puts its rows in ID order, so that the order of keys is no part of an input.
+func (p *rowParser) byID(object []byte) (err error) {
+	for rest := skipSpace(object[1:]); rest[0] != '}'; {
+		key, after, _ := bytes.Cut(rest[1:], []byte{'"'})
+		id, wrong := strconv.ParseInt(string(key), 10, 64)
+		if wrong != nil || key[0] < '0' || key[0] == '0' && len(key) > 1 {
 			return invalid("%s: %.40q is not an agent's ID", p.in.Kind, key)
 		}
-		rows[id] = row
-	}
-	p.in.Agents = slices.Sorted(maps.Keys(rows))
-	for _, id := range p.in.Agents {
-		if _, err := p.row(rows[id], id); err != nil {
+		p.in.Agents = append(p.in.Agents, id)
+		if rest, err = p.row(skipSpace(skipSpace(after)[1:]), id); err != nil {
 			return err
 		}
 	}
+	if !sort.IsSorted(p) {
+		sort.Sort(p)
+	}
+	for i := 1; i < p.Len(); i++ {
+		if !p.Less(i-1, i) {
+			return invalid("%s: agent %d is given twice", p.in.Kind, p.in.Agents[i])
+		}
+	}
 	return nil
+}
+
+func (p *rowParser) Len() int           { return len(p.in.Agents) }
+func (p *rowParser) Less(i, j int) bool { return p.in.Agents[i] < p.in.Agents[j] }
+
+func (p *rowParser) Swap(i, j int) {
+	p.in.Agents[i], p.in.Agents[j] = p.in.Agents[j], p.in.Agents[i]
+	a, b := p.in.Args[i*p.width:], p.in.Args[j*p.width:]
+	for k := range p.width {
+		a[k], b[k] = b[k], a[k]
+	}
 }
 
 // row reads the array of numbers at the start of text, and returns what follows it and its comma.

@@ -42,6 +42,9 @@ func (a access) role() role {
 const (
 	loginCookie = "retick_login"
 	shareCookie = "retick_share"
+	// ownerCookie needs no secret: it only keeps a browser that owns a server without tokens from
+	// being demoted by trying out its own share link.
+	ownerCookie = "retick_owner"
 )
 
 // authorize finds out who is calling, and refuses them unless they have the access.
@@ -78,7 +81,9 @@ func (c *call) identify() error {
 		}
 	}
 	loggedIn := false
-	if cookie, err := c.r.Cookie(loginCookie); err == nil {
+	if s.tokens == nil {
+		c.tenant, c.admin, loggedIn = s.tenant(""), true, len(c.r.CookiesNamed(ownerCookie)) > 0
+	} else if cookie, err := c.r.Cookie(loginCookie); err == nil {
 		hash, ok := s.signer.verify(forSession, cookie.Value)
 		loggedIn = ok && c.asToken(hash)
 	}
@@ -91,9 +96,10 @@ func (c *call) identify() error {
 		return problemf(http.StatusUnauthorized, "this share link was revoked")
 	}
 	switch {
-	case s.tokens == nil:
-		c.tenant, c.admin = s.tenant(""), true
-	case !loggedIn:
+	case loggedIn:
+	case s.tokens == nil && c.r.Header.Get("Sec-Fetch-Site") == "same-origin":
+		c.setCookie(ownerCookie, "yes", "/", 0)
+	case s.tokens != nil:
 		return problemf(http.StatusUnauthorized, `this server needs a token: send "Authorization: Bearer TOKEN", or log in at /login`)
 	}
 	return nil

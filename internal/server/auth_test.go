@@ -101,6 +101,11 @@ func TestAWatchLinkCannotSteerAServerWithoutTokens(t *testing.T) {
 	r.follow(browser, link.URL).ok()
 	browser.post(path+"/step", "").refused(403, "watch")
 	r.as(link.Token).post(path+"/step", "").refused(403, "watch")
+
+	owner := r.browser().sending("Sec-Fetch-Site", "same-origin")
+	owner.get(path).ok()
+	r.follow(owner, link.URL).ok()
+	equal(t, "the owner, after trying the link", owner.get(path).status().Role, "owner")
 }
 
 func TestOtherSitesAndNamesAreRefused(t *testing.T) {

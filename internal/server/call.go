@@ -1,12 +1,9 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
-	"os"
 	"runtime/debug"
 	"time"
 
@@ -19,6 +16,9 @@ type call struct {
 	w      *response
 	r      *http.Request
 	body   []byte
+	// held counts the bytes of large bodies, in or out, and long is the context that lasting made.
+	held int64
+	long context.Context
 
 	tenant *tenant
 	token  tokens.Hash
@@ -67,72 +67,22 @@ func (c *call) run(rt route, handle func(*call) error) (err error) {
 	if err := checkQuery(c.r, rt.query); err != nil {
 		return err
 	}
+	defer c.letGo()
 	if c.r.ContentLength != 0 {
-		release, err := c.readBody(rt.large)
-		defer release()
-		if err != nil {
+		if err := c.readBody(rt.large); err != nil {
 			return err
 		}
 	}
 	return handle(c)
 }
 
-// readBody takes in the whole body before any lock is held, so that a slow client delays only itself.
-func (c *call) readBody(large bool) (release func(), err error) {
-	limit, flag := c.server.limits.BodyBytes, " (--max-body)"
-	if !large && limit > maxSmallBodyBytes {
-		limit, flag = maxSmallBodyBytes, ""
-	}
-	release = func() {}
-	size := c.r.ContentLength
-	if size > limit {
-		return release, tooLarge("the body has %s, over the limit of %s%s", formatBytes(size), formatBytes(limit), flag)
-	}
-	const piece = 64 << 10
-	if size >= 0 && size <= piece {
-		c.body = make([]byte, size)
-		_, err = io.ReadFull(c.r.Body, c.body)
-		return release, bodyProblem(err)
-	}
-	// Memory is claimed as the bytes arrive, not as they are promised.
-	var body bytes.Buffer
-	var claimed int64
-	if t := c.tenant; t != nil {
-		release = func() { t.bodies.release(claimed) }
-	}
-	for err == nil {
-		if c.tenant != nil && claimed > 0 && c.tenant.bodies.full() {
-			return release, overQuota("too many large bodies are arriving at once")
-		}
-		var n int64
-		n, err = io.CopyN(&body, c.r.Body, piece)
-		if claimed += n; c.tenant != nil {
-			c.tenant.bodies.add(n)
-		}
-		if claimed > limit {
-			return release, tooLarge("the body is over the limit of %s%s", formatBytes(limit), flag)
-		}
-	}
-	if c.body = body.Bytes(); errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return release, bodyProblem(err)
-}
-
-func bodyProblem(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return problemf(http.StatusRequestTimeout, "the body took over %v to arrive", readTimeout)
-	}
-	return problemf(http.StatusBadRequest, "the body was cut short")
-}
-
 var errInternal = problemf(http.StatusInternalServerError, "the server failed; its log has the cause")
 
 // fail answers with a problem. Any other error may name the server's files, so it goes to the log.
 func (c *call) fail(err error) {
+	if errors.Is(err, context.Canceled) && c.long != nil {
+		err = context.Cause(c.long)
+	}
 	p, ok := errors.AsType[*problem](err)
 	switch {
 	case ok:
@@ -154,6 +104,7 @@ func (c *call) fail(err error) {
 // simulation ends, the server stops or the caller's token or link is revoked.
 func (c *call) lasting() (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(c.r.Context())
+	c.long = ctx
 	life := c.server.life
 	if c.sim != nil {
 		life = c.sim.life

@@ -19,16 +19,32 @@ import (
 )
 
 type createRequest struct {
-	Model       string            `json:"model,omitempty" doc:"Unless given: swarm, or on a server without it the first model."`
-	Config      configValues      `json:"config,omitempty"`
-	Files       map[string]string `json:"files,omitempty" doc:"The text of each file that the config names, by name."`
-	FilesBase64 map[string][]byte `json:"files_base64,omitempty" doc:"The same for files that are not UTF-8, such as Parquet."`
+	Model       string       `json:"model,omitempty" doc:"Unless given: swarm, or on a server without it the first model."`
+	Config      configValues `json:"config,omitempty"`
+	Files       textFiles    `json:"files,omitempty" doc:"The text of each file that the config names, by name."`
+	FilesBase64 binaryFiles  `json:"files_base64,omitempty" doc:"The same for files that are not UTF-8, such as Parquet."`
+}
+
+type (
+	textFiles   map[string]string
+	binaryFiles map[string][]byte
+)
+
+func (f *textFiles) UnmarshalJSON(raw []byte) error {
+	return decodeFew(raw, (*map[string]string)(f), "files", maxFiles)
+}
+
+func (f *binaryFiles) UnmarshalJSON(raw []byte) error {
+	return decodeFew(raw, (*map[string][]byte)(f), "files_base64", maxFiles)
 }
 
 // configValues keeps numbers as they were written, since a seed may not fit a float.
 type configValues map[string]any
 
 func (v *configValues) UnmarshalJSON(raw []byte) error {
+	if len(raw) > maxSmallBodyBytes {
+		return tooLarge("config: it may have at most %s; long text belongs in files", formatBytes(maxSmallBodyBytes))
+	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
 	if decoder.Decode((*map[string]any)(v)) != nil {
@@ -61,6 +77,7 @@ func (s *Server) createSimulation(c *call, in *createRequest) (*status, error) {
 
 func (s *Server) model(name string) (sim.Model, error) {
 	var names []string
+	name = strings.TrimSpace(name)
 	for _, m := range s.options.Models {
 		if names = append(names, m.Describe().Name); strings.EqualFold(m.Describe().Name, cmp.Or(name, "swarm")) {
 			return m, nil
@@ -124,6 +141,9 @@ func (s *Server) host(c *call, open func(*reservation) (*timeline.Timeline, erro
 			err = hosted.install(tl, room)
 		}
 		if err == nil {
+			err = hosted.settle()
+		}
+		if err == nil {
 			out = hosted.status(roleOwner)
 		}
 		return err
@@ -167,7 +187,7 @@ func (s *simulation) install(tl *timeline.Timeline, room *reservation) error {
 	}
 	_ = os.Remove(s.recordingPath(generation - 1))
 	s.adopt(tl, room)
-	return s.settle()
+	return nil
 }
 
 // Open hosts a timeline on a server without tokens, and returns its ID. The timeline stays in memory

@@ -78,6 +78,37 @@ func (s *Server) decodeProblem(err error, schema *huma.Schema) error {
 	return invalid("%v", err)
 }
 
+// decodeFew refuses an array or object with too many items before decoding it, since each item may
+// take a hundred times its text in memory. The JSON is valid.
+func decodeFew(raw []byte, into any, name string, most int) error {
+	items, depth, inString := 1, 0, false
+	for i := 0; i < len(raw); i++ {
+		switch b := raw[i]; {
+		case b == '"':
+			inString = !inString
+		case b == '\\':
+			i++
+		case inString:
+		case b == '[' || b == '{':
+			depth++
+		case b == ']' || b == '}':
+			depth--
+		case b == ',' && depth == 1:
+			items++
+		}
+	}
+	if items > most {
+		return tooLarge("%s: there are %d, over the limit of %d", name, items, most)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); err == nil || wrongType {
+		return err
+	}
+	return invalid("%s: %s", name, strings.TrimPrefix(err.Error(), "json: "))
+}
+
 func jsonKind(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.Int, reflect.Int64:

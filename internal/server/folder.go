@@ -48,7 +48,7 @@ func openFolder(dir string) (f *folder, err error) {
 		return nil, err
 	}
 	if err := recording.Lock(f.lock); err != nil {
-		return nil, errors.Join(fmt.Errorf("another server is using the data folder %s: %w", dir, err), f.lock.Close())
+		return nil, errors.Join(fmt.Errorf("cannot lock the data folder %s; is another server using it?", dir), f.lock.Close())
 	}
 	const keyBytes = 32
 	if f.key, err = io.ReadAll(f.lock); err == nil && len(f.key) != keyBytes {

@@ -1,7 +1,7 @@
 package server
 
 import (
-	"context"
+	"bytes"
 	"errors"
 	"math"
 	"net/http"
@@ -35,25 +35,37 @@ func (s *Server) getFrames(c *call) error {
 	}
 	defer func() { s.telemetry.frameBytes.Add(float64(slice.BytesRead)) }()
 
-	var out table.Writer = &jsonRows{w: c.w}
+	var encoded bytes.Buffer
+	var out table.Writer = &jsonRows{out: &encoded}
 	c.w.Header().Set("Content-Type", jsonType)
 	if asCSV {
-		out = &csvRows{Writer: table.NewCSVWriter(c.w), header: slice.Columns}
+		out = table.NewCSVWriter(&encoded)
 		c.w.Header().Set("Content-Type", csvType+"; charset=utf-8")
 		c.w.attach(name + ".csv")
 	}
 	ctx, cancel := c.lasting()
 	defer cancel()
-	err = slice.Each(func(batch []sim.Column) error {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+	encode := func(batch []sim.Column) error {
+		if c.w.status == 0 {
+			return out.Write(0, batch)
 		}
-		return out.Write(0, batch)
+		return s.onCore(ctx, c.tenant, func() error { return out.Write(0, batch) })
+	}
+	err = slice.Each(func(batch []sim.Column) error {
+		err := encode(batch)
+		if err == nil && encoded.Len() > smallBytes { // Until then an error can still be a problem document.
+			_, err = encoded.WriteTo(c.w)
+		}
+		return err
 	})
 	if err != nil {
 		return runProblem(name, err)
 	}
-	return out.Close()
+	if err := errors.Join(out.Write(0, slice.Columns), out.Close()); err != nil { // CSV has a header even with no rows.
+		return err
+	}
+	_, err = encoded.WriteTo(c.w)
+	return err
 }
 
 // runProblem may quote the error, which names a part only within its run.
@@ -104,37 +116,26 @@ func columnNames(query url.Values) []string {
 	return names
 }
 
-// jsonRows streams an array of objects, one to a line.
+// jsonRows writes an array of objects, one to a line.
 type jsonRows struct {
-	w      *response
-	buffer []byte
+	out   *bytes.Buffer
+	begun bool
 }
 
 func (j *jsonRows) Write(_ int64, columns []sim.Column) error {
-	if j.buffer = appendRows(j.buffer[:0], columns); len(j.buffer) == 0 {
-		return nil
+	rows := appendRows(j.out.AvailableBuffer(), columns)
+	if len(rows) > 0 && !j.begun {
+		rows[0], j.begun = '[', true
 	}
-	if j.w.status == 0 {
-		j.buffer[0] = '['
-	}
-	_, err := j.w.Write(j.buffer)
-	return err
+	j.out.Write(rows)
+	return nil
 }
 
 func (j *jsonRows) Close() error {
-	end := "\n]\n"
-	if j.w.status == 0 {
-		end = "[]\n"
+	if j.begun {
+		j.out.WriteString("\n]\n")
+	} else {
+		j.out.WriteString("[]\n")
 	}
-	_, err := j.w.Write([]byte(end))
-	return err
+	return nil
 }
-
-// csvRows has a header even with no rows, yet sends nothing until it has to, so that an early
-// error can still be a problem document.
-type csvRows struct {
-	table.Writer
-	header []sim.Column
-}
-
-func (c *csvRows) Close() error { return errors.Join(c.Write(0, c.header), c.Writer.Close()) }

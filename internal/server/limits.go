@@ -37,6 +37,8 @@ func (l Limits) orDefaults() Limits {
 
 // Limits that no real use comes near, and so have no flag.
 const (
+	maxFiles          = 100
+	maxInputs         = 10_000 // of one step
 	maxShares         = 256
 	maxStepsPerSecond = 10_000
 	maxSmallBodyBytes = 1 << 20 // of a request that carries no arrays or files

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,7 @@ func (s *Server) checkpoint(c *call) error {
 	err := c.sim.with(c.r.Context(), func(tl *timeline.Timeline) (err error) {
 		c.w.attach(fmt.Sprintf("%s-%s-step-%d.retick", c.sim.record.Load().Model, c.sim.id, tl.Current()))
 		saved, err = tl.Checkpoint()
-		return c.sim.blame(err)
+		return cmp.Or(c.sim.blame(err), c.hold(int64(len(saved))))
 	})
 	if err != nil {
 		return err
@@ -106,7 +107,7 @@ func (s *Server) download(c *call) error {
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return err
+		return cmp.Or(c.sim.cause(), err)
 	}
 	defer f.Close()
 	info, err := f.Stat()

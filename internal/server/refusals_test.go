@@ -52,6 +52,10 @@ func TestWrongRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST ~/step", `{"actions": {"7": [1]}}`, 422, "no agent 7"},
 		{"POST ~/step", `{"actions": {"01": [1]}}`, 422, "not an agent's ID"},
 		{"POST ~/step", `{"actions": {"1": [1]}, "steps": 0}`, 422, "cannot be 0"},
+		{"POST ~/step", `{"actions": {"1": [1], "0": [1], "1": [2]}}`, 422, "agent 1 is given twice"},
+		{"POST ~/step", `{"inputs": [{"knid": "x"}]}`, 422, `inputs: unknown field "knid"`},
+		{"POST ~/step", `{"inputs": [{"args": "x"}]}`, 422, `inputs.args: expected an array`},
+		{"POST ~/step", `{"inputs": [` + strings.Repeat(`{"key": ",\"]"},`, maxInputs) + `{}]}`, 413, "there are 10001"},
 		{"POST ~/step", `{"messages": [[1]]}`, 422, `no input "messages"`},
 		{"POST ~/inputs", `{}`, 422, "at least one"},
 		{"POST ~/inputs", `{"inputs": [{"kind": "set", "key": "agents", "value": "9"}]}`, 422, "cannot change"},
@@ -182,6 +186,17 @@ func TestTheConnectionQuota(t *testing.T) {
 	equal(t, "the slow request", (<-done).code, http.StatusOK)
 }
 
+func TestLargeBodiesOnTheirWayAreBounded(t *testing.T) {
+	r := start(t, Options{Limits: Limits{BodyBytes: 100 << 10}})
+	path, held := r.create(`"agents": 50000`), &r.tenant("").bodies
+	r.get(path + "/state").ok() // It is over the bound by itself.
+	eventually(t, "the answer was let go", func() bool { return held.used.Load() == 0 })
+	held.add(held.limit)
+	r.get(path+"/state").refused(429, "large bodies")
+	r.post(path+"/step", "{}"+strings.Repeat(" ", 90<<10)).refused(429, "large bodies")
+	equal(t, "a small request", r.post(path+"/step", "{}").status().Step, 1)
+}
+
 func TestAStatusIsWrittenAsItsTagsSay(t *testing.T) {
 	st := &status{
 		Model: "m", Step: 3, Hash: "00ff", Warnings: []string{"a \"b\"", "<é>\xff"}, ID: "i", Branch: "b\\", LastStep: 9, StepsPerSecond: 0.5, Role: "owner",
@@ -196,7 +211,7 @@ func TestAStatusIsWrittenAsItsTagsSay(t *testing.T) {
 
 // The library's decoder is the reference for the rows that ours accepts.
 func FuzzAgentRows(f *testing.F) {
-	for _, seed := range []string{`[[1,2],[3,4e1]]`, ` { "3" : [ -0.5 ] } `, `[]`, `[[["1"]]]`, `[["]"]]`, `[[1],{}]`, `7`} {
+	for _, seed := range []string{`[[1,2],[3,4e1]]`, ` { "3" : [ -0.5 ] } `, `[]`, `{"2":[1,2],"1":[3,4]}`, `{"\"":[1]}`, `[[["1"]]]`, `[["]"]]`, `[[1],{}]`, `7`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {

@@ -44,7 +44,7 @@ func TestExportAndFrames(t *testing.T) {
 func TestADamagedRunCannotPassForAWholeOne(t *testing.T) {
 	data := t.TempDir()
 	r := start(t, Options{Data: data})
-	path := r.create(`"agents": 500`)
+	path := r.create(`"agents": 15000`)
 	r.post(path+"/step", `{"steps": 6}`).ok()
 	r.post(path+"/export", `{"name": "run"}`).ok()
 	parts, _ := table.ListParts(filepath.Join(data, "run.parts"))

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -158,6 +159,11 @@ func (s *Server) shutDown() error {
 		}
 	}
 	s.background.Wait()
+	// Nothing else waits for WebSockets to say goodbye.
+	busy := func(t *tenant) bool { return t.connections.used.Load() > 0 }
+	for end := time.Now().Add(shutdownGrace); slices.ContainsFunc(s.allTenants(), busy) && time.Now().Before(end); {
+		time.Sleep(time.Millisecond)
+	}
 	return errors.Join(append(faults, s.folder.close())...)
 }
 

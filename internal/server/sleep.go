@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -124,7 +123,7 @@ func (s *simulation) trySleep(unused time.Duration) {
 
 // sweep moves idle simulations to disk until the server stops.
 func (s *Server) sweep() {
-	tick := time.NewTicker(cmp.Or(min(s.options.Idle/4, time.Minute), time.Nanosecond))
+	tick := time.NewTicker(min(max(s.options.Idle/4, 5*time.Millisecond), time.Minute))
 	defer tick.Stop()
 	for {
 		select {

@@ -10,16 +10,22 @@ import (
 )
 
 type stepRequest struct {
-	Steps      *int64      `json:"steps,omitempty" minimum:"0" doc:"1 unless given."`
-	Actions    *agentRows  `json:"actions,omitempty" doc:"Held for each of the steps. An agent left out gets zero."`
-	Messages   *agentRows  `json:"messages,omitempty" doc:"Each stays until it is replaced."`
-	Inputs     []sim.Input `json:"inputs,omitempty" doc:"Further inputs, for the first of the steps."`
-	ExpectStep *int64      `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
+	Steps      *int64     `json:"steps,omitempty" minimum:"0" doc:"1 unless given."`
+	Actions    *agentRows `json:"actions,omitempty" doc:"Held for each of the steps. An agent left out gets zero."`
+	Messages   *agentRows `json:"messages,omitempty" doc:"Each stays until it is replaced."`
+	Inputs     inputList  `json:"inputs,omitempty" doc:"Further inputs, for the first of the steps."`
+	ExpectStep *int64     `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
 }
 
 type inputsRequest struct {
-	Inputs     []sim.Input `json:"inputs" nullable:"false" doc:"Of the kinds that the model lists, or {kind: set, key, value}."`
-	ExpectStep *int64      `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
+	Inputs     inputList `json:"inputs" nullable:"false" doc:"Of the kinds that the model lists, or {kind: set, key, value}."`
+	ExpectStep *int64    `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
+}
+
+type inputList []sim.Input
+
+func (l *inputList) UnmarshalJSON(raw []byte) error {
+	return decodeFew(raw, (*[]sim.Input)(l), "inputs", maxInputs)
 }
 
 func (s *Server) sendInputs(c *call, in *inputsRequest) (*status, error) {
@@ -106,16 +112,23 @@ func (a *advance) some(tl *timeline.Timeline, deadline time.Time) (done bool, er
 		}
 	}
 	for a.left > 0 && (a.left == before || time.Now().Before(deadline)) {
-		if s.follower != nil {
-			err = s.follower.Step(tl, a.first)
-		} else {
-			err = tl.Step(a.first...)
-		}
-		if err != nil {
+		if err = s.step(tl, a.first); err != nil {
 			break
 		}
 		a.left, a.first = a.left-1, a.held
 	}
-	s.tenant.steps.Add(float64(before - a.left))
 	return a.left == 0, err
+}
+
+// step is the one way in which a simulation's own cursor steps forward. It needs the lock.
+func (s *simulation) step(tl *timeline.Timeline, inputs []sim.Input) (err error) {
+	if s.follower != nil {
+		err = s.follower.Step(tl, inputs)
+	} else {
+		err = tl.Step(inputs...)
+	}
+	if err == nil {
+		s.tenant.steps.Inc()
+	}
+	return err
 }

@@ -34,7 +34,11 @@ func tableRoute(name string) func(*call) error {
 				tabulator.Tabulate(name, &rows)
 			}
 			step = tl.Current()
-			return nil
+			cells := 0
+			for _, column := range rows.Columns {
+				cells += column.Len()
+			}
+			return c.hold(8 * int64(cells))
 		})
 		if err != nil {
 			return err

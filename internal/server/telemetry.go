@@ -36,7 +36,7 @@ func newTelemetry(s *Server) *telemetry {
 			Buckets: prometheus.ExponentialBuckets(1e-4, 4, 10),
 		}, []string{"route"}),
 		steps: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "retick_steps_total", Help: "Steps run by the step and play routes.",
+			Name: "retick_steps_total", Help: "Steps run, not counting those replayed to seek or export.",
 		}, []string{"tenant"}),
 		panics: with.NewCounter(prometheus.CounterOpts{
 			Name: "retick_model_panics_total", Help: "Panics in a model.",

@@ -52,18 +52,26 @@ func (s *simulation) measure() {
 // checkGrowth refuses to let a simulation run on once its tenant has outgrown a quota.
 func (t *tenant) checkGrowth() error {
 	if t.memory.used.Load() > t.memory.limit {
-		if err := t.reserve(1); err != nil {
+		if err := t.checkRoom(1); err != nil {
 			return err
 		}
-		t.memory.release(1)
 	}
 	return t.checkDisk()
+}
+
+// checkRoom is reserve for memory that the next measure will count.
+func (t *tenant) checkRoom(bytes int64) error {
+	err := t.reserve(bytes)
+	if err == nil {
+		t.memory.release(bytes)
+	}
+	return err
 }
 
 // reserve claims memory, and moves resting simulations to disk if that makes it fit.
 func (t *tenant) reserve(bytes int64) error {
 	if bytes > t.memory.limit {
-		return tooLarge("this world needs about %s of memory, over the quota of %s (--max-memory)", formatBytes(bytes), formatBytes(t.memory.limit))
+		return tooLarge("this needs about %s of memory, over the quota of %s (--max-memory)", formatBytes(bytes), formatBytes(t.memory.limit))
 	}
 	if t.memory.take(bytes) {
 		return nil
