@@ -102,7 +102,7 @@ func (p *program) printComparison(c timeline.Comparison) {
 		p.printField(f)
 	}
 	if c.Effect != nil {
-		fmt.Fprintf(p.stdout, "first difference in more than the keys at step %d\n", c.EffectStep)
+		fmt.Fprintf(p.stdout, "first effect at step %d\n", c.EffectStep)
 		p.printField(*c.Effect)
 	}
 	if len(c.Config) > 0 {

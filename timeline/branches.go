@@ -95,8 +95,15 @@ func (t *Timeline) Fork(name string, opts ForkOptions) error {
 }
 
 func (h *history) freeName() string {
-	for n := len(h.store.Branches()); ; n++ {
-		if name := "branch-" + strconv.Itoa(n); h.store.Find(name) == nil {
+	const prefix = "branch-"
+	n := 1
+	for _, b := range h.store.Branches() {
+		if strings.HasPrefix(b.Name, prefix) {
+			n++
+		}
+	}
+	for ; ; n++ {
+		if name := prefix + strconv.Itoa(n); h.store.Find(name) == nil {
 			return name
 		}
 	}

@@ -23,7 +23,8 @@ type Comparison struct {
 	// They are of FieldsStep, which is after Step only if a side could not be reproduced.
 	Fields     []FieldDifference `json:"fields,omitempty"`
 	FieldsStep int64             `json:"fields_step,omitempty"`
-	// Effect is set if only keys differ at Step, and more does at EffectStep, within 1000 steps.
+	// Effect is set where no agent differs at Step. It is the first that does, at EffectStep, or
+	// else the first field that is no key. The search covers at most 1000 steps.
 	Effect     *FieldDifference `json:"effect,omitempty"`
 	EffectStep int64            `json:"effect_step,omitempty"`
 	// Config and Inputs list the causes: keys that differ from the start, and the first 20 steps whose inputs differ.

@@ -49,24 +49,30 @@ func (c *Comparison) compareAt(ctx context.Context, sides [2]*Timeline, step int
 	c.FieldsStep, c.Fields = step, diffFields(sides)
 	if step != c.Step {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the fields are those of the nearest stored keyframe, at step %d", step))
-	} else if len(c.Fields) > 0 && isKey(c.Fields[0]) {
+	} else if len(c.Fields) > 0 && c.Fields[0].Agent < 0 {
 		c.findEffect(ctx, sides)
 	}
 	return nil, ctx.Err()
 }
 
-// findEffect follows a changed key to the first step at which it matters.
+// findEffect follows a difference to the first step at which it reaches an agent, or failing that
+// to the first at which it is more than a changed key.
 func (c *Comparison) findEffect(ctx context.Context, sides [2]*Timeline) {
-	const reach = 1000
+	const bytesToCompare = 256 << 20
+	reach := min(max(bytesToCompare/int64(sides[0].stateSize+1), 8), 1000)
 	for step := c.Step + 1; step <= min(c.Step+reach, c.To); step++ {
 		for _, t := range sides {
 			if t.travel(ctx, t.branch, step, nil) != nil {
 				return // The first difference stands without it.
 			}
 		}
-		if fields := diffFields(sides); len(fields) > 0 && !isKey(fields[0]) {
+		switch fields := diffFields(sides); {
+		case len(fields) == 0:
+		case fields[0].Agent >= 0:
 			c.Effect, c.EffectStep = &fields[0], step
 			return
+		case c.Effect == nil && isKey(c.Fields[0]) && !isKey(fields[0]):
+			c.Effect, c.EffectStep = &fields[0], step
 		}
 	}
 }
