@@ -101,11 +101,16 @@ func (s *Session) history(ctx context.Context, r HistoryRequest) (Answer, error)
 
 func (s *Session) sample(ctx context.Context, at Place, deadline time.Time) error {
 	c, err := s.cursors.toScan()
-	if err == nil {
-		err = seekUntil(ctx, c, at, deadline, func() {})
+	if err != nil {
+		return err
 	}
-	if err == nil {
+	// A seek that another page's question began is finished first, or neither might ever be.
+	begun := Place{c.Branch().Name, min(c.Target(), c.Branch().End)}
+	for _, goal := range []Place{begun, at} {
+		if err := seekUntil(ctx, c, goal, deadline, func() {}); err != nil || placeOf(c) != goal {
+			return err
+		}
 		s.samples.take(c)
 	}
-	return err
+	return nil
 }

@@ -167,6 +167,19 @@ func TestHistoryIsTheMetricsOfEachBranch(t *testing.T) {
 	}
 }
 
+func TestTwoPagesThatTakeTurnsBothGetTheirHistory(t *testing.T) {
+	s := start(t, 8, map[string]string{"delay_ms": "20"})
+	fork := set(t, s, Place{"main", 6}, "speed", "2")
+	for turn, done := 0, 0; done < 2; turn++ {
+		if done++; !ask[History](t, s, OpHistory, HistoryRequest{[]string{fork.Branch, "main"}[turn%2]}).Done {
+			done = 0
+		}
+		if turn > 40 {
+			t.Fatal("40 turns were not enough for 9 steps")
+		}
+	}
+}
+
 func TestASavedRecordingHasEveryBranch(t *testing.T) {
 	s := start(t, 10, nil)
 	set(t, s, Place{"main", 2}, "speed", "3")

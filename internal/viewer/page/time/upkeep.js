@@ -30,9 +30,10 @@ export async function keepUp(view, player) {
       if (charted.get(name) === last) continue;
       /** @type {History} */
       const history = await ask(view.link, "history", { branch: name });
-      if (history.done) charted.set(name, last);
       view.histories.set(name, history);
       view.changed();
+      if (!history.done) return;
+      charted.set(name, last);
     }
   }
 

@@ -27,13 +27,14 @@ export const CELLS = {
 export const LINES = {
   vertex: `${HEAD}${FOG}
     uniform mat4 matrix;
-    uniform float opacity;
+    uniform float opacity, ratio;
     layout(location = 0) in vec3 position;
     layout(location = 1) in vec4 color;
     out vec4 tint;
     void main() {
       gl_Position = matrix * vec4(position, 1);
-      tint = vec4(color.rgb, 1) * color.a * opacity * fog(gl_Position.w);
+      // A line is one device pixel wide, so on a fine screen it has to be stronger.
+      tint = vec4(color.rgb, 1) * min(color.a * opacity * ratio, 1.0) * fog(gl_Position.w);
     }`,
   fragment: `${HEAD}
     in vec4 tint;

@@ -48,6 +48,8 @@ export class Stage {
     });
     for (const id of ["stage", "palette", "legend"]) observer.observe(byId(id));
 
+    redrawOnNewResolution(view);
+
     const [legendChanged, differenceChanged] = [changeDetector(), changeDetector()];
     view.watch(() => {
       this.#makeRoom();
@@ -137,6 +139,17 @@ export class Stage {
     const over = agentAt(frame, projection, event.offsetX, event.offsetY, 10) !== null;
     pane.element.style.cursor = this.palette.armed ? "crosshair" : over ? "pointer" : "";
   }
+}
+
+/**
+ * A window that moves to another screen keeps its size, but not its pixels.
+ * @param {View} view
+ */
+function redrawOnNewResolution(view) {
+  view.changed();
+  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", () => redrawOnNewResolution(view), {
+    once: true,
+  });
 }
 
 /**

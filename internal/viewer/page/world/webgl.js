@@ -138,6 +138,7 @@ export class WebGLRenderer {
     gl.uniform1f(uniform("opacity"), opacity);
     gl.uniform1f(uniform("solid"), Number(projection.solid));
     gl.uniform1f(uniform("foggy"), Number(projection.solid && !onTop));
+    gl.uniform1f(uniform("ratio"), gl.drawingBufferWidth / projection.width);
     return uniform;
   }
 }
