@@ -17,6 +17,8 @@ func (p *program) commands() []*cobra.Command {
 		p.checkCommand(),
 		p.exportCommand(),
 		p.siteCommand(),
+		p.sweepCommand(),
+		p.rerunCommand(),
 		p.serveCommand(),
 		p.tokenCommand(),
 		p.renderCommand(),

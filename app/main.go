@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/internal/buildinfo"
+	"github.com/retick/retick/internal/kernel"
 	"github.com/retick/retick/internal/suggest"
 	"github.com/retick/retick/sim"
 )
@@ -41,7 +42,7 @@ func (p *program) execute(ctx context.Context, args []string) int {
 	root := &cobra.Command{
 		Use:           p.name,
 		Short:         "Deterministic multi-agent simulation that you can rewind",
-		Version:       buildinfo.String(),
+		Version:       buildinfo.String() + ", " + kernel.Name() + " kernels",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -80,7 +80,9 @@ func (c *console) check(err error) {
 	}
 }
 
-func (c *console) modes() unix.Termios { return *must(unix.IoctlGetTermios(int(c.tty.Fd()), unix.TCGETS)) }
+func (c *console) modes() unix.Termios {
+	return *must(unix.IoctlGetTermios(int(c.tty.Fd()), unix.TCGETS))
+}
 
 // await reads up to the end of want, and returns what came before it.
 func (c *console) await(want string) string {

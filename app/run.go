@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/kernel"
+	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
 
@@ -49,13 +52,17 @@ func (p *program) runCommand() *cobra.Command {
 	}
 	f.configFlags.register(cmd)
 	f.inputFlags.register(cmd)
-	cmd.Flags().StringVar(&f.record, "record", "", "record the run in `FILE.retick`, to rewind, resume or fork")
-	f.keyframeFlags.register(cmd)
-	f.resultFlags.register(cmd)
+	f.registerOutputs(cmd)
 	return cmd
 }
 
-func (p *program) run(ctx context.Context, name string, f *runFlags) (err error) {
+func (f *runFlags) registerOutputs(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.record, "record", "", "record the run in `FILE.retick`, to rewind, resume or fork")
+	f.keyframeFlags.register(cmd)
+	f.resultFlags.register(cmd)
+}
+
+func (p *program) run(ctx context.Context, name string, f *runFlags) error {
 	model, err := p.model(name)
 	if err != nil {
 		return err
@@ -65,42 +72,55 @@ func (p *program) run(ctx context.Context, name string, f *runFlags) (err error)
 	if err := config.Join(err, inputsErr); err != nil {
 		return err
 	}
+	_, err = p.runModel(ctx, model, run, inputs, f)
+	return err
+}
+
+// runModel makes a world, runs it to its end with the outputs that are asked for, and returns its last hash.
+func (p *program) runModel(ctx context.Context, model sim.Model, run *config.Run, inputs schedule, f *runFlags) (hash uint64, err error) {
 	run.Output.Force, run.Sources = f.force, append(run.Sources, f.inputsFile)
 	if err := checkOutputs(run, f.metrics, f.record); err != nil {
-		return err
+		return 0, err
 	}
 	opts := f.options()
 	opts.NoHistory = f.record == ""
 	tl, err := timeline.New(model, run.Config, opts)
 	if err != nil {
-		return run.Locate(err)
+		return 0, run.Locate(err)
 	}
 	defer func() { err = cmp.Or(err, tl.Close()) }()
 	if err := tl.Schedule(inputs); err != nil {
-		return usageError{err}
+		return 0, usageError{err}
 	}
 	logs, err := openLogs(run, f.metrics, tl.World())
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if f.record != "" {
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(f.record), 0o777), tl.Record(f.record, f.force)); err != nil {
-			return errors.Join(err, logs.close())
+			return 0, errors.Join(err, logs.close())
 		}
 	}
-	return p.runTo(ctx, tl, run.Config.Steps, logs, inputs, f.asJSON)
+	err = p.runTo(ctx, tl, run.Config.Steps, logs, inputs, f.asJSON)
+	return tl.Hash(), err
 }
 
 // runTo steps until the step to or Ctrl-C, closes the logs and the timeline, and prints the status.
 func (p *program) runTo(ctx context.Context, tl *timeline.Timeline, to int64, logs runLogs, inputs schedule, asJSON bool) error {
 	warnings := p.warn(p.say(nil, append(tl.Warnings(), inputs.unreached(to)...)), tl.World())
+	from, started := tl.Current(), time.Now()
 	err := p.advance(ctx, tl, logs, to)
+	elapsed := time.Since(started)
 	if err := cmp.Or(errors.Join(err, logs.close()), tl.Close()); err != nil {
 		return err
 	}
 	result, err := p.statusAt(tl, warnings)
 	if err == nil {
 		err = p.printStatus(result, asJSON)
+	}
+	if steps := tl.Current() - from; steps > 0 && !asJSON {
+		fmt.Fprintf(p.stderr, "%d steps in %.3g s, %.0f a second, with %s kernels\n",
+			steps, elapsed.Seconds(), float64(steps)/elapsed.Seconds(), kernel.Name())
 	}
 	if err == nil && tl.Current() < to {
 		return fmt.Errorf("interrupted at step %d of %d", tl.Current(), to)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/retick/retick/internal/arrays"
+	"github.com/retick/retick/internal/sweep"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -56,6 +57,7 @@ type simulation struct {
 	output   *output
 	notes    []string // the warnings of a file that is no longer open
 	warned   []string
+	trial    *sweep.Trial // of a study's run, whose row gets the warnings
 }
 
 // options are the choices that outlast a reset or a restore.
@@ -122,6 +124,9 @@ func (s *simulation) close() ([]string, error) {
 
 // newWarnings returns those that the caller has not had yet.
 func (s *simulation) newWarnings() []string {
+	if s.trial != nil {
+		return nil
+	}
 	all := slices.Concat(s.notes, s.timeline.Warnings())
 	if w, ok := s.timeline.World().(sim.Warner); ok {
 		all = append(all, w.Warnings()...)
@@ -145,8 +150,12 @@ func (s *simulation) values() map[string]string {
 func (s *simulation) describe(request) (any, error) {
 	given := map[string]string{}
 	maps.Copy(given, s.timeline.Config().Values)
+	values := s.values()
+	if s.trial != nil {
+		values["steps"] = fmt.Sprint(*s.Steps)
+	}
 	return map[string]any{
-		"model": s.timeline.Model().Describe().Name, "config": s.values(), "given": given,
+		"model": s.timeline.Model().Describe().Name, "config": values, "given": given,
 		"branch": s.timeline.Branch().Name, "history": s.History, "steps": s.Steps,
 	}, nil
 }

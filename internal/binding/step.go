@@ -105,7 +105,9 @@ func (s *simulation) advance(given []sim.Input, columns []sim.Column) error {
 	err := s.timeline.Step(inputs...)
 	switch {
 	case err == nil:
-		s.pending = nil
+		if s.pending = nil; s.trial != nil {
+			s.trial.Observe(s.timeline.Current(), s.timeline.World())
+		}
 		return s.output.log(s.timeline, columns)
 	case !errors.Is(err, sim.ErrRefused):
 		return fault{"simulation", err}

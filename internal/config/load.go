@@ -109,7 +109,7 @@ func (r *Run) setRunnerKey(key, value string) {
 
 // Locate adds to each [*sim.ConfigError] in err, such as a model's, the place where its key was set.
 func (r *Run) Locate(err error) error {
-	faults := flatten([]error{err})
+	faults := Split(err)
 	for i, err := range faults {
 		if fault, ok := errors.AsType[*sim.ConfigError](err); ok && fault.File == "" {
 			s := r.settings[fault.Key]

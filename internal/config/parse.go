@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -158,6 +159,9 @@ func (s *Setting) scanValue(text string) (err error) {
 	if !closed {
 		return s.Errorf(`the list does not end with "]"`)
 	}
+	if hasDecimalCommas(rest) {
+		return s.Errorf("%.60q is ambiguous; write decimals with a point, and no thousands separator", text)
+	}
 	s.Items = []string{}
 	for textfile.Trim(rest) != "" {
 		item := rest
@@ -173,6 +177,16 @@ func (s *Setting) scanValue(text string) (err error) {
 	}
 	s.Value = strings.Join(s.Items, ", ")
 	return nil
+}
+
+var (
+	tightComma = regexp.MustCompile(`\d,\d`)
+	looseComma = regexp.MustCompile(`,\s+\S|;|\d,0\d`)
+)
+
+// hasDecimalCommas spots lists such as [0,5, 1] and [1,000], whose commas do not all separate.
+func hasDecimalCommas(list string) bool {
+	return !strings.ContainsAny(list, ".\"'") && tightComma.MatchString(list) && looseComma.MatchString(list)
 }
 
 func (s *Setting) unquote(text string) (string, error) {

@@ -118,7 +118,7 @@ func dropRepeats(settings []Setting) ([]Setting, error) {
 func Join(errs ...error) error {
 	const most = 50
 	seen := map[string]bool{}
-	faults := slices.DeleteFunc(flatten(errs), func(err error) bool {
+	faults := slices.DeleteFunc(Split(errors.Join(errs...)), func(err error) bool {
 		repeated := seen[err.Error()]
 		seen[err.Error()] = true
 		return repeated
@@ -139,14 +139,24 @@ func Join(errs ...error) error {
 	return errors.Join(faults...)
 }
 
-func flatten(errs []error) []error {
-	var flat []error
-	for _, err := range errs {
-		if joined, ok := err.(interface{ Unwrap() []error }); ok && !errors.Is(err, sim.ErrRefused) {
-			flat = append(flat, flatten(joined.Unwrap())...)
-		} else if err != nil {
-			flat = append(flat, err)
-		}
+// Split returns the single faults that were joined into err.
+func Split(err error) []error {
+	joined, ok := err.(interface{ Unwrap() []error })
+	switch {
+	case err == nil:
+		return nil
+	case !ok || !isJoin(err, joined.Unwrap()):
+		return []error{err}
 	}
-	return flat
+	var faults []error
+	for _, part := range joined.Unwrap() {
+		faults = append(faults, Split(part)...)
+	}
+	return faults
+}
+
+// isJoin tells a plain list of errors from a message that wraps several.
+func isJoin(err error, parts []error) bool {
+	plain := errors.Join(parts...)
+	return plain != nil && plain.Error() == err.Error()
 }

@@ -212,6 +212,19 @@ func repeat[T any](cells []T, value T, n int) []T {
 	return cells
 }
 
+// Flush hands the CSV rows so far to the operating system. Parts never wait.
+func (l *Logger) Flush() error {
+	if l == nil {
+		return nil
+	}
+	err := l.release()
+	if w, ok := l.writer.(*csvWriter); ok && err == nil {
+		w.flush()
+		err = w.err
+	}
+	return err
+}
+
 // Close finishes the output.
 func (l *Logger) Close() error {
 	if l == nil {

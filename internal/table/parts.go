@@ -23,6 +23,9 @@ type Part struct {
 
 func partName(step int64) string { return fmt.Sprintf("step-%016d.parquet", step) }
 
+// PartPath returns the path of a step's part in a folder.
+func PartPath(dir string, step int64) string { return filepath.Join(dir, partName(step)) }
+
 func partStep(name string) (int64, bool) {
 	step, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimPrefix(name, "step-"), ".parquet"), 10, 64)
 	return step, err == nil && name == partName(step)
@@ -78,7 +81,7 @@ func createParts(dir string, force bool) (Writer, error) {
 
 // Write makes a part appear whole or not at all.
 func (w *partsWriter) Write(step int64, columns []sim.Column) error {
-	path := filepath.Join(w.dir, partName(step))
+	path := PartPath(w.dir, step)
 	if _, err := os.Lstat(path); err == nil { // Another run writes here too.
 		return fmt.Errorf("%s %w", path, ErrExists)
 	}

@@ -15,6 +15,7 @@ from retick._errors import (
 )
 from retick._peers import Peers
 from retick._simulation import Simulation
+from retick._sweep import SweepSummary, rerun, sweep
 from retick._vector import VectorEnv
 
 __version__ = "0.1.0"
@@ -29,7 +30,10 @@ __all__ = [
     "RetickWarning",
     "Simulation",
     "SimulationError",
+    "SweepSummary",
     "VectorEnv",
+    "rerun",
+    "sweep",
 ]
 
 # Tracebacks and pickles then name the public place, so the private modules are free to move.

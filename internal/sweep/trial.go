@@ -1,0 +1,171 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/retick/retick/internal/buildinfo"
+	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/sim"
+)
+
+const meanPrefix = "mean_"
+
+// Result is the row of one run.
+type Result struct {
+	Run int64
+	// Step is the last that was taken, and Hash that state's, unless there is an Error.
+	Step     int64
+	Hash     uint64
+	Error    string
+	Warnings string
+	Build    string
+	Cells    []Cell
+}
+
+// Cell is one measure of a run. The field that Type names holds its value.
+type Cell struct {
+	Name  string
+	Type  sim.ColumnType
+	Float float64
+	Int   int64
+	Text  string
+}
+
+// Trial measures one run, whoever steps it.
+type Trial struct {
+	study   *Study
+	run     int64
+	step    int64
+	said    []string
+	metrics sim.Metrics
+	sums    []float64
+	samples int64
+}
+
+// NewTrial returns the trial of a run whose world is still to be made.
+func (s *Study) NewTrial(run int64) *Trial { return &Trial{study: s, run: run} }
+
+// Observe takes note of a state. Call it for state 0 and after every step.
+func (t *Trial) Observe(step int64, w sim.World) {
+	if t.step = step; step == 0 {
+		t.said, t.sums, t.samples = warningsOf(w), t.sums[:0], 0
+	}
+	if from := t.study.AverageFrom; from < 0 || step < from {
+		return
+	}
+	t.metrics = t.metrics[:0]
+	w.Metrics(&t.metrics)
+	for i, m := range t.metrics {
+		if i == len(t.sums) {
+			t.sums = append(t.sums, 0)
+		}
+		t.sums[i] += m.Value
+	}
+	t.samples++
+}
+
+// Fail returns the row of a run that ended in an error.
+func (t *Trial) Fail(cause string) Result {
+	return Result{Run: t.run, Step: t.step, Error: cut(cause), Build: buildinfo.String()}
+}
+
+// Finish returns the row of a run that ended at that step, with the caller's own cells.
+func (t *Trial) Finish(step int64, w sim.World, own ...Cell) Result {
+	t.step = step
+	root := w.State()
+	plan, err := state.PlanOf(root)
+	if err != nil {
+		return t.Fail(err.Error())
+	}
+	fresh := slices.DeleteFunc(warningsOf(w), func(warning string) bool { return slices.Contains(t.said, warning) })
+	r := Result{Run: t.run, Step: t.step, Hash: plan.Hash(root), Warnings: cut(strings.Join(fresh, "; ")), Build: buildinfo.String()}
+	t.metrics = t.metrics[:0]
+	w.Metrics(&t.metrics)
+	r.Cells = make([]Cell, 0, len(t.metrics)+len(t.sums)+len(own))
+	for _, m := range t.metrics {
+		cell := Cell{Name: t.study.finalName(m.Name), Type: sim.FloatColumn, Float: m.Value}
+		if m.IsCount {
+			cell.Type, cell.Int = sim.IntColumn, m.Count
+		}
+		r.Cells = append(r.Cells, cell)
+	}
+	for i, m := range t.metrics[:min(len(t.sums), len(t.metrics))] {
+		r.Cells = append(r.Cells, Cell{Name: meanPrefix + m.Name, Type: sim.FloatColumn, Float: t.sums[i] / float64(t.samples)})
+	}
+	for _, cell := range own {
+		if t.study.reserves(cell.Name) || slices.ContainsFunc(r.Cells, func(c Cell) bool { return c.Name == cell.Name }) {
+			return t.Fail(fmt.Sprintf("the results already have a column %.40q; return another name", cell.Name))
+		}
+		cell.Text = cut(cell.Text)
+		r.Cells = append(r.Cells, cell)
+	}
+	return r
+}
+
+// reserves reports whether every row has a column of that name.
+func (s *Study) reserves(name string) bool {
+	switch name {
+	case "run", "replicate", "step", "hash", "warnings", "error", "build":
+		return true
+	}
+	for i := range s.Keys {
+		if s.Keys[i].Swept && s.Keys[i].Name == name {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Seeds, func(seed Seed) bool { return seed.Name == name })
+}
+
+func (s *Study) finalName(metric string) string {
+	if s.reserves(metric) {
+		return "final_" + metric
+	}
+	return metric
+}
+
+// Execute makes one run on that many workers. It reports false if the context ended first.
+func (s *Study) Execute(ctx context.Context, run int64, workers int) (Result, bool) {
+	t := s.NewTrial(run)
+	result, err := t.execute(ctx, workers)
+	if err != nil {
+		return t.Fail(err.Error()), ctx.Err() == nil
+	}
+	return result, true
+}
+
+func (t *Trial) execute(ctx context.Context, workers int) (_ Result, err error) {
+	defer recoverModel(&err)
+	c := t.study.Config(t.run)
+	c.Workers = workers
+	w, err := t.study.model.New(c)
+	for step := int64(0); err == nil; step++ {
+		if t.Observe(step, w); step == c.Steps {
+			return t.Finish(step, w), nil
+		}
+		if err = ctx.Err(); err == nil {
+			err = w.Step(nil)
+		}
+	}
+	return Result{}, err
+}
+
+// recoverModel turns a model's panic into the error of one run. The stack would differ between machines.
+func recoverModel(err *error) {
+	if cause := recover(); cause != nil {
+		first, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+		*err = fmt.Errorf("the model panicked: %s", first)
+	}
+}
+
+func warningsOf(w sim.World) []string {
+	if warner, ok := w.(sim.Warner); ok {
+		return slices.Clone(warner.Warnings())
+	}
+	return nil
+}
+
+// cut keeps a text within what a spreadsheet's cell holds.
+func cut(text string) string { return strings.ToValidUTF8(text[:min(len(text), 32000)], "") }
