@@ -31,8 +31,8 @@ The project gets its own copy of the engine, in third_party/retick.`,
 				return usageError{err}
 			}
 			if err == nil {
-				fmt.Fprintf(p.stdout, "Made the model %s in %s. Its rules are in main.go. In that folder, try:\n\n"+
-					"  go run . play %[1]s\n  go run . render %[1]s --out %[1]s.gif\n  go test\n", name, args[0])
+				fmt.Fprintf(p.stdout, "Made the model %s in %s. Its rules are in model/model.go. In that folder, try:\n\n"+
+					"  go run . play %[1]s\n  go run . render %[1]s --out %[1]s.gif\n  go test ./...\n", name, args[0])
 			}
 			return err
 		},

@@ -33,7 +33,7 @@ func TestNewProjects(t *testing.T) {
 	home := t.TempDir()
 	project := filepath.Join(home, "outbreak")
 	for _, kind := range []string{"grid", "swarm", "plain"} {
-		shell(t, home, "retick new outbreak --kind "+kind+"; cd outbreak; go test; go run . render outbreak --steps 20 --size 80 --out x.gif")
+		shell(t, home, "retick new outbreak --kind "+kind+"; cd outbreak; go test ./...; go run . render outbreak --steps 20 --size 80 --out x.gif")
 		if g, err := readGIF(filepath.Join(project, "x.gif")); err != nil || len(g.Image) != 21 || len(g.Image[20].Pix) == 1 {
 			t.Errorf("%s: the GIF does not move for 21 pictures: %v", kind, err)
 		}
@@ -67,7 +67,7 @@ func followTutorial(t *testing.T, dir, project string) {
 			}
 		}
 	}
-	if !strings.Contains(output, "PASS") {
+	if !strings.Contains(output, "ok  \texample.com/outbreak/model") {
 		t.Errorf("the tutorial does not end with passing tests:\n%s", output)
 	}
 }

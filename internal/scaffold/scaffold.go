@@ -1,6 +1,6 @@
 // Package scaffold writes a new project: a model from a template, its test, and a copy of the engine.
 //
-// The templates are whole programs, so that they are built, linted and tested with everything else.
+// The templates are real packages, so that they are built and linted with everything else.
 package scaffold
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/retick/retick/internal/source"
 )
 
-//go:embed templates/*/main.go templates/*.txt
+//go:embed templates/*/model.go templates/*.txt
 var templates embed.FS
 
 // placeholder stands for the model's name in the templates.
@@ -31,7 +31,7 @@ var ErrRefused = errors.New("cannot make a project")
 
 // Create writes a project into dir, which must be new or hold only hidden files, and returns its model's name.
 func Create(dir, kind string) (name string, err error) {
-	program, err := templates.ReadFile("templates/" + kind + "/main.go")
+	model, err := templates.ReadFile("templates/" + kind + "/model.go")
 	if err != nil {
 		return "", fmt.Errorf("%w of the kind %.40q; choose grid, swarm or plain", ErrRefused, kind)
 	}
@@ -45,21 +45,23 @@ func Create(dir, kind string) (name string, err error) {
 	name = modelName(filepath.Base(path))
 	named := func(text []byte) string { return strings.ReplaceAll(string(text), placeholder, name) }
 	files := map[string]string{
-		"main.go":      named(program),
-		"main_test.go": named(mustRead(templates, "templates/main_test.go.txt")),
-		"README.md":    named(mustRead(templates, "templates/README.md.txt")),
-		"go.mod":       goMod(name),
-		"go.sum":       string(mustRead(retick.Source(), "go.sum")),
+		"main.go":             named(mustRead(templates, "templates/main.go.txt")),
+		"model/model.go":      named(model),
+		"model/model_test.go": named(mustRead(templates, "templates/model_test.go.txt")),
+		"README.md":           named(mustRead(templates, "templates/README.md.txt")),
+		"go.mod":              goMod(name),
+		"go.sum":              string(mustRead(retick.Source(), "go.sum")),
 	}
-	err = source.Write(filepath.Join(dir, engineDir))
+	err = cmp.Or(source.Write(filepath.Join(dir, engineDir)), os.Mkdir(filepath.Join(dir, "model"), 0o777))
 	for file, text := range files {
 		err = cmp.Or(err, os.WriteFile(filepath.Join(dir, file), []byte(text), 0o666))
 	}
 	if err != nil { // Half a project would only be in the way of the next try.
+		files[engineDir] = ""
 		for file := range files {
-			_ = os.Remove(filepath.Join(dir, file))
+			top, _, _ := strings.Cut(file, "/")
+			_ = os.RemoveAll(filepath.Join(dir, top))
 		}
-		_ = os.RemoveAll(filepath.Join(dir, filepath.Dir(engineDir)))
 	}
 	return name, err
 }

@@ -1,10 +1,9 @@
-// Command mymodel is a model with no kit: a state, and a function that steps it.
-package main
+// Package model is a model with no kit: a state, and a function that steps it.
+package model
 
 import (
 	"math"
 
-	"github.com/retick/retick/app"
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/sim"
 )
@@ -29,7 +28,8 @@ type context = sim.Context[params]
 
 const radius = 60
 
-var model = sim.Define(sim.Definition[params, state]{
+// Model is what main hands to the command line.
+var Model = sim.Define(sim.Definition[params, state]{
 	Name:    "mymodel",
 	Summary: "walkers that wander in a round pen",
 	Init:    start,
@@ -37,8 +37,6 @@ var model = sim.Define(sim.Definition[params, state]{
 	Metrics: measure,
 	Draw:    draw,
 })
-
-func main() { app.Main(model) }
 
 func start(c *context, s *state) error {
 	r := c.Rand("spawn", 0)

@@ -1,8 +1,7 @@
-// Command mymodel is a grid world in which rabbits graze, breed and starve.
-package main
+// Package model is a grid world in which rabbits graze, breed and starve.
+package model
 
 import (
-	"github.com/retick/retick/app"
 	"github.com/retick/retick/grid"
 	"github.com/retick/retick/sim"
 )
@@ -10,8 +9,8 @@ import (
 // Each field is a config key. A live one may change during a run.
 type params struct {
 	Size     int `default:"80" min:"1" help:"cells along each side"`
-	Rabbits  int `default:"40" min:"0" help:"rabbits at the start"`
-	Regrowth int `default:"120" min:"1" live:"true" help:"steps that grass takes to grow back"`
+	Rabbits  int `default:"200" min:"0" help:"rabbits at the start"`
+	Regrowth int `default:"30" min:"1" live:"true" help:"steps that grass takes to grow back"`
 }
 
 // Cells and entities are plain data, which the engine saves, hashes and rewinds.
@@ -24,7 +23,8 @@ type (
 	turn     = grid.Turn[params, patch, rabbit, grid.None]
 )
 
-var model = grid.Define(grid.Definition[params, patch, rabbit, grid.None]{
+// Model is what main hands to the command line.
+var Model = grid.Define(grid.Definition[params, patch, rabbit, grid.None]{
 	Name:    "mymodel",
 	Summary: "rabbits that graze, breed and starve",
 	Kinds:   []grid.KindInfo{{Name: "rabbits", Color: sim.RGB(0xfff4e0)}},
@@ -35,8 +35,6 @@ var model = grid.Define(grid.Definition[params, patch, rabbit, grid.None]{
 	Step:     grid.Phases(grid.Shuffled(grid.Any, live), grid.EachCell(grow)),
 	DrawCell: shade,
 })
-
-func main() { app.Main(model) }
 
 func release(u *universe) error {
 	for range u.Params.Rabbits {
