@@ -22,11 +22,7 @@ type contacts struct {
 
 // collide resolves the overlaps that integration left, one at a time, in ascending order of their IDs.
 func (e *engine) collide() error {
-	e.Collisions = 0
 	reach := e.p.CollisionRadius + e.p.CollisionRadius
-	if reach == 0 {
-		return nil
-	}
 	if e.index == nil {
 		e.index, e.pairs = neighbors.New(e.host, e.box, false, e.footprint.maxPairs()), make([]uint64, 0, e.n/4+64)
 		for i := range e.workers {
@@ -65,8 +61,8 @@ func (e *engine) collide() error {
 func (e *engine) touchSome(task, worker int) {
 	c, reach := e.workers[worker].contacts, e.p.CollisionRadius+e.p.CollisionRadius
 	for scan := e.index.Scan(task); scan.Next(&c.batch); {
-		for i, d2 := range c.batch.D2[:c.batch.N] {
-			if a, b := c.batch.A[i], c.batch.B[i]; math.Sqrt(d2) < reach {
+		for i := range c.batch.Mask.All() {
+			if a, b := c.batch.A[i], c.batch.B[i]; math.Sqrt(c.batch.D2[i]) < reach {
 				c.pairs = append(c.pairs, uint64(min(a, b))<<32|uint64(max(a, b)))
 			}
 		}

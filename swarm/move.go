@@ -94,19 +94,25 @@ func (e *engine) moveSome(task, worker int) {
 
 	inside := p.Bound
 	if p.Boundary == "open" {
-		inside = math.MaxFloat64
+		inside = math.Inf(1)
 	}
 	for i := range position {
 		x, v := &position[i], &velocity[i]
-		// One test clears the usual agent, which is finite and nowhere near a face.
-		if math.Abs(x.X) < inside && math.Abs(x.Y) < inside && math.Abs(x.Z) < inside && math.Abs(v.X+v.Y+v.Z) <= math.MaxFloat64 {
+		// This clears the usual agent, which is finite and not at a face.
+		if max(magnitude(x.X), magnitude(x.Y), magnitude(x.Z)) < magnitude(inside) && magnitude(v.X+v.Y+v.Z) < magnitude(math.Inf(1)) {
 			continue
 		}
 		if !e.confine(lo + i) {
 			e.workers[worker].broken = min(e.workers[worker].broken, lo+i)
 		}
 	}
+	if p.CollisionRadius == 0 { // Nothing comes between, and the agents are still in the cache.
+		e.settleSome(task, worker)
+	}
 }
+
+// magnitude orders floats by their size, with NaN last.
+func magnitude(x float64) uint64 { return math.Float64bits(x) << 1 }
 
 var noPush [agentsPerTask]dmath.Vec3
 

@@ -45,14 +45,13 @@ func (e *engine) checkAgentState(a radio.Agents) error {
 
 // firstOutside returns the first vector that is NaN, beyond the bound on an axis, or off a 2D world's plane, or -1.
 func (e *engine) firstOutside(vectors []dmath.Vec3, bound float64) int {
-	// Without its sign, a float's bits order as it does, with NaN last.
-	most, mostZ := math.Float64bits(bound)<<1, math.Float64bits(bound)<<1
+	most, mostZ := magnitude(bound), magnitude(bound)
 	if e.p.Dims == 2 {
 		mostZ = 0
 	}
 	for i := range vectors {
 		v := &vectors[i]
-		if math.Float64bits(v.X)<<1 > most || math.Float64bits(v.Y)<<1 > most || math.Float64bits(v.Z)<<1 > mostZ {
+		if magnitude(v.X) > most || magnitude(v.Y) > most || magnitude(v.Z) > mostZ {
 			return i
 		}
 	}

@@ -6,7 +6,7 @@ package kernel
 func sweepAVX2(x *int32, y *int32, z *int32, id *int32, cell *int32, start *int32, rows []int32, both int, reach2 float32, lo int, hi int, a []int32, b *int32) (next int, n int)
 
 //go:noescape
-func filterAVX2(outA *int32, outB *int32, outPlace *int32, outD2 *float64, points *float64, a []int32, b *int32, side float64, limit float64) int
+func filterAVX2(outA *int32, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, side float64, limit float64)
 
 //go:noescape
 func gatherAVX2(dst *float64, vectors *float64, ids []int32, ahead int)
@@ -18,10 +18,16 @@ func prefetchAVX2(elements *byte, size int, ids []int32)
 func driftAVX2(points *float64, x []int32, y *int32, z *int32, scale float64) uint32
 
 //go:noescape
+func streamAVX2(dst *float64, src *float64, bytes int)
+
+//go:noescape
 func rankAVX2(ranks *int32, ids []int32)
 
 //go:noescape
-func keepAVX2(outTags *int32, outR *int32, tags *int32, senders []int32, receivers *int32, senderKey uint32, receiverKey uint32, below uint32) int
+func packAVX2(dst *int32, src []int32, mask *uint64) int
 
 //go:noescape
-func sumAVX2(terms []float64, toCoarse float64, toFine float64) (coarse uint64, fine uint64)
+func dropAVX2(mask *uint64, senders []int32, receivers *int32, senderKey uint32, receiverKey uint32, below uint32)
+
+//go:noescape
+func sumAVX2(mask *uint64, terms []float64, toCoarse float64, toFine float64) (coarse uint64, fine uint64)

@@ -38,6 +38,16 @@ func Prefetch[T any](elements []T, ids []int32) {
 	}
 }
 
+// Stream is copy for a destination that will not be read soon. Where it can, it writes past the cache.
+func Stream(dst, src []dmath.Vec3) {
+	done := 0
+	if vector && len(src) >= 4 && uintptr(unsafe.Pointer(&dst[:len(src)][0]))%32 == 0 {
+		done = len(src) &^ 3
+		streamAVX2(&dst[0].X, &src[0].X, done*int(unsafe.Sizeof(src[0])))
+	}
+	copy(dst[done:], src[done:])
+}
+
 // Quantize rounds x * scale to an integer, modulo 2³². Beyond 2⁸³ the result is arbitrary, but it
 // still follows from x alone.
 func Quantize(x, scale float64) int32 {

@@ -1,5 +1,7 @@
 package kernel
 
+import "math/bits"
+
 // Loss decides which bundles of one step are lost: those whose draw is below Below.
 type Loss struct{ SenderKey, ReceiverKey, Below uint32 }
 
@@ -15,18 +17,18 @@ func (l Loss) Survives(sender, receiver int32) bool {
 	return mix32(mix32(uint32(sender)+l.SenderKey)^mix32(uint32(receiver)+l.ReceiverKey)) >= l.Below
 }
 
-// Keep takes links from senders[i] to receivers[i], and for each that survives writes its tag and its
-// receiver, in order. It returns how many. The outputs need room for all, and Slack more.
-func (l Loss) Keep(outTags, outReceivers, tags, senders, receivers []int32) int {
-	_, _, _, _ = outTags[len(senders)+Slack-1], outReceivers[len(senders)+Slack-1], tags[:len(senders)], receivers[:len(senders)]
-	done, n := 0, 0
-	if vector && len(senders) >= 8 {
-		done = len(senders) &^ 7
-		n = keepAVX2(&outTags[0], &outReceivers[0], &tags[0], senders[:done], &receivers[0], l.SenderKey, l.ReceiverKey, l.Below)
+// Drop clears the bit of each link from senders[i] to receivers[i] that does not survive.
+func (l Loss) Drop(mask *Mask, senders, receivers *[BatchSize]int32, n int) {
+	if vector && n > 0 {
+		dropAVX2(&mask[0], senders[:(n+7)&^7], &receivers[0], l.SenderKey, l.ReceiverKey, l.Below)
+		return
 	}
-	for i := done; i < len(senders); i++ {
-		outTags[n], outReceivers[n] = tags[i], receivers[i]
-		n += count(l.Survives(senders[i], receivers[i]))
+	for k, word := range mask {
+		var lost uint64
+		for ; word != 0; word &= word - 1 {
+			bit := bits.TrailingZeros64(word) & 63
+			lost |= uint64(count(!l.Survives(senders[64*k+bit], receivers[64*k+bit]))) << bit
+		}
+		mask[k] &^= lost
 	}
-	return n
 }

@@ -10,11 +10,15 @@ func sweepAVX2(_, _, _, _, _, _ *int32, _ []int32, _ int, _ float32, _, _ int, _
 	panic(unreachable)
 }
 
-func filterAVX2(_, _, _ *int32, _, _ *float64, _ []int32, _ *int32, _, _ float64) int {
+func filterAVX2(_, _ *int32, _ *float64, _ *uint64, _ *float64, _ []int32, _ *int32, _, _ float64) {
 	panic(unreachable)
 }
 
+func packAVX2(*int32, []int32, *uint64) int { panic(unreachable) }
+
 func gatherAVX2(_, _ *float64, _ []int32, _ int) { panic(unreachable) }
+
+func streamAVX2(_, _ *float64, _ int) { panic(unreachable) }
 
 func prefetchAVX2(*byte, int, []int32) { panic(unreachable) }
 
@@ -22,6 +26,6 @@ func driftAVX2(_ *float64, _ []int32, _, _ *int32, _ float64) uint32 { panic(unr
 
 func rankAVX2(*int32, []int32) { panic(unreachable) }
 
-func keepAVX2(_, _, _ *int32, _ []int32, _ *int32, _, _, _ uint32) int { panic(unreachable) }
+func dropAVX2(_ *uint64, _ []int32, _ *int32, _, _, _ uint32) { panic(unreachable) }
 
-func sumAVX2([]float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }
+func sumAVX2(*uint64, []float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }

@@ -27,21 +27,22 @@ func NewSum(most float64) Sum {
 	}
 }
 
-// Add adds at most BatchSize terms.
-func (s *Sum) Add(terms []float64) {
-	var coarse, fine uint64
-	rest := terms
-	if vector && len(terms) >= 4 {
-		rest = terms[len(terms)&^3:]
-		coarse, fine = sumAVX2(terms[:len(terms)&^3], s.coarse, s.fine)
+// Add adds those of the first n terms whose bits are set.
+func (s *Sum) Add(mask *Mask, terms *[BatchSize]float64, n int) {
+	var coarse, fine, added uint64
+	if vector && n > 0 {
+		added = uint64(n+7) &^ 7 // The others count as zeros.
+		coarse, fine = sumAVX2(&mask[0], terms[:added], s.coarse, s.fine)
+	} else {
+		for i := range mask.All() {
+			rounded := terms[i] + s.coarse
+			coarse += math.Float64bits(rounded)
+			fine += math.Float64bits(terms[i] - (rounded - s.coarse) + s.fine)
+			added++
+		}
 	}
-	for _, x := range rest {
-		rounded := x + s.coarse
-		coarse += math.Float64bits(rounded)
-		fine += math.Float64bits(x - (rounded - s.coarse) + s.fine)
-	}
-	coarse -= uint64(len(terms)) * math.Float64bits(s.coarse)
-	fine -= uint64(len(terms)) * math.Float64bits(s.fine)
+	coarse -= added * math.Float64bits(s.coarse)
+	fine -= added * math.Float64bits(s.fine)
 	s.add(coarse>>(64-limbBits), coarse<<limbBits)
 	s.add(uint64(int64(fine)>>63), fine)
 }

@@ -122,7 +122,7 @@ func (ix *Index) Tasks() int { return len(ix.lists) }
 // Points that are close in space are mostly close in this order.
 func (ix *Index) Points(task int) []int32 { return ix.lists[task].points }
 
-// Sorted returns the points by place, which is how a batch names them in PlaceB, and their IDs.
+// Sorted returns the points by place, and their IDs.
 // Some stand in more than one place.
 func (ix *Index) Sorted() ([]kernel.Point, []int32) { return ix.sorted, ix.id }
 
@@ -130,12 +130,16 @@ func (ix *Index) Sorted() ([]kernel.Point, []int32) { return ix.sorted, ix.id }
 type Scanner struct {
 	ix   *Index
 	a, b []int32
+	// Places holds the place of each B in the last batch.
+	Places []int32
 }
 
 // Scan starts on a task's pairs.
-func (ix *Index) Scan(task int) Scanner { return Scanner{ix, ix.lists[task].a, ix.lists[task].b} }
+func (ix *Index) Scan(task int) Scanner {
+	return Scanner{ix: ix, a: ix.lists[task].a, b: ix.lists[task].b}
+}
 
-// Next fills the batch with some pairs within the radius, perhaps none. At the end it reports false.
+// Next fills the batch with some pairs, and marks those within the radius. At the end it reports false.
 func (s *Scanner) Next(batch *kernel.Batch) bool {
 	n := min(len(s.a), kernel.BatchSize)
 	if n == 0 {
@@ -146,7 +150,7 @@ func (s *Scanner) Next(batch *kernel.Batch) bool {
 		side = s.ix.box.Half + s.ix.box.Half
 	}
 	kernel.Filter(batch, s.ix.sorted, s.a[:n], s.b[:n], side, s.ix.limit)
-	s.a, s.b = s.a[n:], s.b[n:]
+	s.Places, s.a, s.b = s.b[:n], s.a[n:], s.b[n:]
 	return true
 }
 

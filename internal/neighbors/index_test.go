@@ -49,7 +49,7 @@ func found(t *testing.T, ix *Index) []pair {
 	for task := range ix.Tasks() {
 		first := len(pairs)
 		for scan := ix.Scan(task); scan.Next(&batch); {
-			for i := range batch.N {
+			for i := range batch.Mask.All() {
 				p := pair{batch.A[i], batch.B[i], batch.D2[i]}
 				if !ix.directed && p.a > p.b {
 					p.a, p.b = p.b, p.a

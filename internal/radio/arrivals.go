@@ -5,6 +5,8 @@ import (
 	"github.com/retick/retick/internal/parallel"
 )
 
+const agentsPerTask = 2048
+
 // arrivals is the bundles that one slot delivers. Senders go by their place in cell order, so that
 // the agents of one neighbourhood read the same few cache lines.
 type arrivals struct {
@@ -37,11 +39,13 @@ func (r *Radio) gather(task, _ int) {
 }
 
 func (r *Radio) receive(task, worker int) {
-	w, room := &r.workers[worker], r.arriving.Listed(task)+kernel.Slack
+	w, room := &r.workers[worker], r.arriving.Listed(task)+1
 	places, receivers, n := roomFor(r.senders[task], room)[:room], roomFor(w.receivers, room)[:room], 0
 	for scan := r.arriving.Scan(task); !r.loss.all && scan.Next(&w.pairs); {
-		links, from, to := r.links(w, false)
-		n += r.loss.Keep(places[n:], receivers[n:], links.PlaceB[:], from, to)
+		links := r.offered(&w.pairs, fromB)
+		r.loss.drop(&links, &w.pairs, fromB)
+		links.Pack(places[n:], scan.Places)
+		n += links.Pack(receivers[n:], w.pairs.A[:w.pairs.N])
 	}
 	r.senders[task], w.receivers = places, receivers
 	receivers[n] = -1

@@ -36,16 +36,12 @@ func (r *Radio) deliver() error {
 func (r *Radio) strand(task, worker int) {
 	w, faulty := &r.workers[worker], r.state.Slots.Back(0).Faulty
 	for scan := r.arriving.Scan(task); scan.Next(&w.pairs); {
-		p, n := &w.pairs, 0
-		for i, receiver := range p.A[:p.N] {
-			if faulty[receiver] {
-				p.A[n], p.B[n] = receiver, p.B[i]
-				n++
-			}
+		for i := range w.pairs.Mask.All() {
+			w.pairs.Mask.ClearIf(i, !faulty[w.pairs.A[i]])
 		}
-		p.N = n
-		_, senders, receivers := r.links(w, false)
-		w.carried += r.survivors(w, senders, receivers)
+		links := r.offered(&w.pairs, fromB)
+		r.loss.drop(&links, &w.pairs, fromB)
+		w.carried += int64(links.Count())
 	}
 }
 

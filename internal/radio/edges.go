@@ -28,10 +28,13 @@ func (r *Radio) Edges(most int) ([]Edge, error) {
 	r.edges = r.edges[:0]
 	for task := range r.sending.Tasks() {
 		for scan := r.sending.Scan(task); scan.Next(&w.pairs); {
-			for _, forward := range [...]bool{true, false} {
-				_, senders, receivers := r.links(w, forward)
-				for i, sender := range senders {
-					r.edges = append(r.edges, Edge{sender, receivers[i], !r.loss.all && r.loss.Survives(sender, receivers[i])})
+			for _, d := range [...]direction{fromA, fromB} {
+				offered := r.offered(&w.pairs, d)
+				carried := offered
+				r.loss.drop(&carried, &w.pairs, d)
+				senders, receivers := d.ends(&w.pairs)
+				for i := range offered.All() {
+					r.edges = append(r.edges, Edge{senders[i], receivers[i], carried.Has(i)})
 				}
 			}
 			if len(r.edges) > most {

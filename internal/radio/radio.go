@@ -82,17 +82,16 @@ type Radio struct {
 	inbox
 
 	// What the tasks under way work on.
-	slot   *Slot
-	sentAt int64
-	loss   loss
-	source Agents
+	slot      *Slot
+	sentAt    int64
+	loss      loss
+	noSquares kernel.Sum
 
-	copyTask, sendTask, strandTask, gatherTask, receiveTask, holdTask func(task, worker int)
+	sendTask, strandTask, gatherTask, receiveTask, holdTask func(task, worker int)
 }
 
 type worker struct {
-	pairs, links       kernel.Batch
-	tags, kept         [kernel.BatchSize + kernel.Slack]int32
+	pairs              kernel.Batch
 	attempted, carried int64
 	squares            kernel.Sum
 	receivers          []int32
@@ -105,7 +104,7 @@ func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
 		sending:  neighbors.New(team, fixed.Box, false, fixed.MaxPairs),
 		arriving: neighbors.New(team, fixed.Box, true, 2*min(fixed.MaxPairs, math.MaxInt64/2)),
 	}
-	r.copyTask, r.sendTask, r.strandTask = r.copyAgents, r.send, r.strand
+	r.sendTask, r.strandTask = r.send, r.strand
 	r.gatherTask, r.receiveTask, r.holdTask = r.gather, r.receive, r.hold
 	r.Empty()
 	return r
@@ -130,6 +129,16 @@ func lossOf(link *Link, step int64) loss {
 		return loss{all: true}
 	}
 	return loss{Loss: kernel.Loss{SenderKey: uint32(key), ReceiverKey: uint32(key >> 32), Below: uint32(below)}}
+}
+
+// drop clears the links of a batch that are lost.
+func (l loss) drop(links *kernel.Mask, pairs *kernel.Batch, d direction) {
+	if l.all {
+		*links = kernel.Mask{}
+	} else if l.Below > 0 {
+		senders, receivers := d.ends(pairs)
+		l.Drop(links, senders, receivers, pairs.N)
+	}
 }
 
 // Lost reports whether the draw for one link in one step loses its bundle.

@@ -107,3 +107,19 @@ func drift() {
 	VZEROUPPER()
 	RET()
 }
+
+func stream() {
+	TEXT("streamAVX2", NOSPLIT, "func(dst, src *float64, bytes int)")
+	Pragma("noescape")
+	dst, src, bytes, i := Load(Param("dst"), GP64()), Load(Param("src"), GP64()), Load(Param("bytes"), GP64()), zero()
+	Label("loop")
+	v := YMM()
+	VMOVUPD(at(src, i, 1, 0), v)
+	VMOVNTPD(v, at(dst, i, 1, 0))
+	ADDQ(U8(32), i)
+	CMPQ(i, bytes)
+	JL(LabelRef("loop"))
+	SFENCE()
+	VZEROUPPER()
+	RET()
+}

@@ -14,27 +14,24 @@ func main() {
 	gather()
 	prefetch()
 	drift()
+	stream()
 	rank()
-	keep()
+	pack()
+	drop()
 	sum()
 	Generate()
 }
 
-// pack32 and pack64 hold, for each mask, the permutation that moves the chosen lanes to the front.
-// packIDs does so for four pairs of IDs, laid out a0 a1 b0 b1 a2 a3 b2 b3, with a half for the As and one for the Bs.
-var pack32, pack64, packIDs, lanes Mem
+// packing holds, for each mask, the permutation that moves the chosen lanes to the front, a byte for each lane.
+var packing, lanes Mem
 
 func tables() {
-	pack32 = packTable("pack32", 8, 1)
-	pack64 = packTable("pack64", 4, 2)
-	packIDs = GLOBL("packIDs", RODATA|NOPTR)
-	for mask := range 16 {
+	packing = GLOBL("packing", RODATA|NOPTR)
+	for mask := range 256 {
 		var entry uint64
-		shift := 0
-		for pair, word := range []uint64{0, 1, 4, 5} {
-			if mask>>pair&1 == 1 {
-				entry |= (word | (word+2)<<32) << shift
-				shift += 8
+		for lane := 7; lane >= 0; lane-- {
+			if mask>>lane&1 == 1 {
+				entry = entry<<8 | uint64(lane)
 			}
 		}
 		DATA(8*mask, U64(entry))
@@ -43,23 +40,6 @@ func tables() {
 	for i := range 8 {
 		DATA(4*i, U32(i))
 	}
-}
-
-// packTable has one byte for each 32-bit word, to be widened as it is loaded.
-func packTable(name string, lanes, words int) Mem {
-	table := GLOBL(name, RODATA|NOPTR)
-	for mask := range 1 << lanes {
-		var entry uint64
-		shift := 0
-		for word := range 8 {
-			if mask>>(word/words)&1 == 1 {
-				entry |= uint64(word) << shift
-				shift += 8
-			}
-		}
-		DATA(8*mask, U64(entry))
-	}
-	return table
 }
 
 func address(m Mem) GPVirtual {

@@ -29,7 +29,7 @@ func sweep() {
 	most := spill(room)
 	n := zero()
 	whole, cellStart, row := spill(n), AllocLocal(8), AllocLocal(8)
-	table, lane := address(pack32), YMM()
+	table, lane := address(packing), YMM()
 	VMOVDQU(lanes, lane)
 	own := [4]VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	fetch := func(m Mem) GPVirtual {
@@ -123,8 +123,8 @@ func transpose(point func(k int) Mem) [4]VecVirtual {
 	for k := range 2 {
 		xy[k], zid[k] = YMM(), YMM()
 		low := point(k)
-		VMOVUPD(low, xy[k].AsX())
-		VMOVUPD(low.Offset(16), zid[k].AsX())
+		VBROADCASTF128(low, xy[k])
+		VBROADCASTF128(low.Offset(16), zid[k])
 		high := point(k + 2)
 		VINSERTF128(U8(1), high, xy[k], xy[k])
 		VINSERTF128(U8(1), high.Offset(16), zid[k], zid[k])
@@ -141,57 +141,76 @@ func transpose(point func(k int) Mem) [4]VecVirtual {
 const lowWords = U8(0x88)
 
 func filter() {
-	TEXT("filterAVX2", NOSPLIT, "func(outA, outB, outPlace *int32, outD2, points *float64, a []int32, b *int32, side, limit float64) int")
+	TEXT("filterAVX2", NOSPLIT, "func(outA, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, side, limit float64)")
 	Pragma("noescape")
-	outA, outB, outPlace := Load(Param("outA"), GP64()), Load(Param("outB"), GP64()), Load(Param("outPlace"), GP64())
-	outD2, points := Load(Param("outD2"), GP64()), Load(Param("points"), GP64())
-	a, b, left := Load(Param("a").Base(), GP64()), Load(Param("b"), GP64()), Load(Param("a").Len(), GP64())
-	side, limit, magnitude := floatParam("side"), floatParam("limit"), YMM()
+	outA, outB, outD2 := Load(Param("outA"), GP64()), Load(Param("outB"), GP64()), Load(Param("outD2"), GP64())
+	mask, points := Load(Param("mask"), GP64()), Load(Param("points"), GP64())
+	a, b, count := Load(Param("a").Base(), GP64()), Load(Param("b"), GP64()), Load(Param("a").Len(), GP64())
+	side, limit, magnitude, i := floatParam("side"), floatParam("limit"), YMM(), zero()
 	VPCMPEQQ(magnitude, magnitude, magnitude)
 	VPSRLQ(U8(1), magnitude, magnitude)
-	table32, table64, tableIDs, n := address(pack32), address(pack64), address(packIDs), zero()
-	listed := func(list Register) func(int) Mem {
-		return func(k int) Mem {
-			p := GP64()
-			MOVL(Mem{Base: list, Disp: 4 * k}, p.As32())
-			SHLQ(U8(5), p)
-			return at(points, p, 1, 0)
-		}
-	}
 
 	Label("loop")
-	p, d := transpose(listed(a)), transpose(listed(b))
-	for k, v := range d[:3] {
-		VSUBPD(p[k], v, v)
-		VANDPD(magnitude, v, v)
-		VSUBPD(v, side, p[k])
-		VMINPD(v, p[k], v)
-		VMULPD(v, v, v)
+	var bits [2]GPVirtual
+	for half := range bits {
+		listed := func(list Register) func(int) Mem {
+			return func(k int) Mem {
+				p := GP64()
+				MOVL(at(list, i, 4, 16*half+4*k), p.As32())
+				SHLQ(U8(5), p)
+				if list == b && k%2 == 0 { // Each row of cells is read about in order, but too raggedly for the CPU to see it.
+					PREFETCHT0(at(points, p, 1, 32*32))
+				}
+				return at(points, p, 1, 0)
+			}
+		}
+		p, d := transpose(listed(a)), transpose(listed(b))
+		for k, v := range d[:3] {
+			VSUBPD(p[k], v, v)
+			VANDPD(magnitude, v, v)
+			VSUBPD(v, side, p[k])
+			VMINPD(v, p[k], v)
+			VMULPD(v, v, v)
+		}
+		VADDPD(d[1], d[0], d[0])
+		VADDPD(d[2], d[0], d[0])
+		VMOVUPD(d[0], at(outD2, i, 8, 32*half))
+		VCMPPD(lessOrEqual, limit, d[0], d[0])
+		bits[half] = GP32()
+		VMOVMSKPD(d[0], bits[half])
+		VSHUFPS(lowWords, d[3], p[3], d[3])
+		VPERMQ(U8(0b11_01_10_00), d[3], d[3])
+		VMOVDQU(d[3].AsX(), at(outA, i, 4, 16*half))
+		VEXTRACTI128(U8(1), d[3], at(outB, i, 4, 16*half))
 	}
-	VADDPD(d[1], d[0], d[0])
-	VADDPD(d[2], d[0], d[0])
-	VCMPPD(lessOrEqual, limit, d[0], d[1])
-	mask, wide, narrow, places := GP64(), YMM(), XMM(), XMM()
-	VMOVMSKPD(d[1], mask.As32())
-	VPMOVZXBD(at(table64, mask, 8, 0), wide)
-	VPERMD(d[0], wide, wide)
-	VMOVDQU(wide, at(outD2, n, 8, 0))
-	VSHUFPS(lowWords, d[3], p[3], d[3])
-	VPMOVZXBD(at(tableIDs, mask, 8, 0), wide)
-	VPERMD(d[3], wide, wide)
-	VMOVDQU(wide.AsX(), at(outA, n, 4, 0))
-	VEXTRACTI128(U8(1), wide, at(outB, n, 4, 0))
-	VPMOVZXBD(at(table32, mask, 8, 0), narrow)
-	VMOVDQU(Mem{Base: b}, places)
-	VPERMILPS(narrow, places, places)
-	VMOVDQU(places, at(outPlace, n, 4, 0))
-	POPCNTL(mask.As32(), mask.As32())
-	ADDQ(mask, n)
-	ADDQ(U8(16), a)
-	ADDQ(U8(16), b)
-	SUBQ(U8(4), left)
-	JG(LabelRef("loop"))
+	SHLL(U8(4), bits[1])
+	ORL(bits[1], bits[0])
+	MOVB(bits[0].As8(), Mem{Base: mask})
+	INCQ(mask)
+	ADDQ(U8(8), i)
+	CMPQ(i, count)
+	JL(LabelRef("loop"))
+	VZEROUPPER()
+	RET()
+}
 
+func pack() {
+	TEXT("packAVX2", NOSPLIT, "func(dst *int32, src []int32, mask *uint64) int")
+	Pragma("noescape")
+	dst, src, left := Load(Param("dst"), GP64()), Load(Param("src").Base(), GP64()), Load(Param("src").Len(), GP64())
+	mask, table, n := Load(Param("mask"), GP64()), address(packing), zero()
+	Label("loop")
+	bits, v := GP64(), YMM()
+	MOVBLZX(Mem{Base: mask}, bits.As32())
+	VPMOVZXBD(at(table, bits, 8, 0), v)
+	VPERMD(Mem{Base: src}, v, v)
+	VMOVDQU(v, at(dst, n, 4, 0))
+	POPCNTL(bits.As32(), bits.As32())
+	ADDQ(bits, n)
+	INCQ(mask)
+	ADDQ(U8(32), src)
+	SUBQ(U8(8), left)
+	JG(LabelRef("loop"))
 	Store(n, ReturnIndex(0))
 	VZEROUPPER()
 	RET()
