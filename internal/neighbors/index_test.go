@@ -11,6 +11,7 @@ import (
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/kernel"
 	"github.com/retick/retick/internal/parallel"
+	"github.com/retick/retick/internal/validation"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/space"
 )
@@ -150,14 +151,12 @@ func degree(t *testing.T, box space.Box, points []dmath.Vec3, radius float64) fl
 	return float64(len(found(t, ix))) / float64(len(points))
 }
 
-func TestRangeBeyondTheTorusCountsEachNeighbourOnce(t *testing.T) {
+func TestValidRangeBeyondTheTorusCountsEachNeighbourOnce(t *testing.T) {
 	points := []dmath.Vec3{{X: -40, Y: 10}, {X: 45, Y: -45}, {X: 3, Y: 49}}
-	if got := degree(t, space.Box{Half: 50, Periodic: true}, points, 100); got != 2 {
-		t.Errorf("degree %v, want 2", got)
-	}
+	validation.Neighbours.Equal(t, "Neighbours of each of 3 agents on a torus of side 100, range 100", degree(t, space.Box{Half: 50, Periodic: true}, points, 100), 2)
 }
 
-func TestMeanDegreeOfAUniformGas(t *testing.T) {
+func TestValidMeanDegreeOfAUniformGas(t *testing.T) {
 	const runs = 100
 	var mean float64
 	points := make([]dmath.Vec3, 1000)
@@ -169,9 +168,7 @@ func TestMeanDegreeOfAUniformGas(t *testing.T) {
 		mean += degree(t, space.Box{Half: 50, Periodic: true}, points, 10) / runs
 	}
 	// 999 times the ball's share of the box. The standard error is 0.009.
-	if math.Abs(mean-4.185) > 0.03 {
-		t.Errorf("mean degree %.3f, want 4.185", mean)
-	}
+	validation.Neighbours.Near(t, "Mean degree of 1,000 uniform agents in a periodic cube of side 100, range 10", mean, 4.185, 0.03)
 }
 
 func TestMemoryFollowsThePointsNotTheVolume(t *testing.T) {

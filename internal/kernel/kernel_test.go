@@ -1,0 +1,171 @@
+package kernel
+
+import (
+	"math"
+	"math/big"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/rng"
+)
+
+// twins runs a case on both paths, for every length up to a batch, and wants the same result.
+func twins(t *testing.T, run func(r *rng.Stream, n int) any) {
+	t.Helper()
+	if !vector {
+		t.Skip("this CPU has only the portable path")
+	}
+	defer func() { vector = true }()
+	for n := range BatchSize + 1 {
+		vector = true
+		got := run(rng.NewKey(int64(n)).Stream(), n)
+		vector = false
+		if want := run(rng.NewKey(int64(n)).Stream(), n); !reflect.DeepEqual(got, want) {
+			t.Fatalf("length %d:\n    avx2 %.300v\nportable %.300v", n, got, want)
+		}
+	}
+}
+
+func vectors(r *rng.Stream, n int, half float64) []dmath.Vec3 {
+	all := make([]dmath.Vec3, n)
+	for i := range all {
+		all[i] = dmath.Vec3{X: r.Range(-half, half), Y: r.Range(-half, half), Z: r.Range(-half, half)}
+	}
+	return all
+}
+
+func ints(r *rng.Stream, n, below int) []int32 {
+	all := make([]int32, n)
+	for i := range all {
+		all[i] = int32(r.IntN(below))
+	}
+	return all
+}
+
+func points(r *rng.Stream, n int, half float64) []Point {
+	all := make([]Point, n)
+	Gather(all, vectors(r, 300, half), ints(r, n, 300))
+	return all
+}
+
+func randomMask(r *rng.Stream, n int) (m Mask) {
+	for i := range n {
+		m[i/64] |= r.Uint64() & 1 << (i % 64)
+	}
+	return m
+}
+
+func TestGatherTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any { return points(r, n, 1) })
+}
+
+func TestStreamTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		dst := make([]dmath.Vec3, 2048)
+		Stream(dst[n%5:], vectors(r, n, 1))
+		return dst[:n+9]
+	})
+}
+
+func TestFilterTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		var batch Batch
+		Filter(&batch, points(r, 99, 5), ints(r, n, 99), ints(r, n, 99), []float64{10, math.Inf(1)}[n%2], 20)
+		return batch
+	})
+}
+
+func TestDriftTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		return Drift(points(r, n, []float64{1, 1e9, 1e18}[n%3]), ints(r, n, 1<<32), ints(r, n, 1<<32), ints(r, n, 1<<32), 12345.678)
+	})
+}
+
+func TestPackTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		mask, dst := randomMask(r, n), make([]int32, n)
+		return dst[:mask.Pack(dst, ints(r, n, 1<<31))]
+	})
+}
+
+func TestDropTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		mask, loss := randomMask(r, n), Loss{uint32(r.Uint64()), uint32(r.Uint64()), uint32(r.Uint64())}
+		loss.Drop(&mask, (*[BatchSize]int32)(ints(r, BatchSize, 1<<31)), (*[BatchSize]int32)(ints(r, BatchSize, 1<<31)), n)
+		return mask
+	})
+}
+
+func TestSortTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		ids, places := make([]int32, n+n/8), make([]int32, n+n/8)
+		for i := range ids {
+			ids[i], places[i] = int32(3*i), int32(i)
+		}
+		rng.Shuffle(r, ids)
+		new(Sorter).Sort(places, ids)
+		if !slices.IsSortedFunc(places, func(a, b int32) int { return int(ids[a] - ids[b]) }) {
+			t.Fatalf("%d places are not sorted", len(places))
+		}
+		return places
+	})
+}
+
+func TestSweepTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		const rows, cells = 3, 6
+		column := func(below int) []int32 { return ints(r, n+Slack, below) }
+		s := Sweep{
+			X: column(1 << 32), Y: column(1 << 32), Z: column(1 << 32), Name: column(1 << 31), Cell: make([]int32, n+Slack),
+			Start: append(ints(r, rows*cells, n+1), int32(n)), Rows: [9]int32{cells, 0, 2 * cells}, NumRows: rows, Both: n%2 == 0, Reach2: 0x1p62,
+		}
+		slices.Sort(s.Start)
+		for cell := range int32(cells) {
+			for i := s.Start[cells+cell]; i < s.Start[cells+cell+1]; i++ {
+				s.Cell[i] = cell
+			}
+		}
+		a, b := make([]int32, 4000), make([]int32, 4000)
+		next, found := s.Run(int(s.Start[cells+1]), int(s.Start[2*cells-1]), a, b)
+		return []any{next, a[:found], b[:found]}
+	})
+}
+
+func TestSumIsExactOnBothPaths(t *testing.T) {
+	check := func(r *rng.Stream, n int) any {
+		most := math.Ldexp(r.Range(1, 2), r.IntN(200)-100)
+		sum, exact := NewSum(most), new(big.Float).SetPrec(500)
+		for range 3 {
+			var terms [BatchSize]float64
+			mask := randomMask(r, n)
+			for i := range terms {
+				if terms[i] = math.Inf(1); mask.Has(i) {
+					terms[i] = math.Ldexp(most*r.Range(0.5, 1), -r.IntN(30))
+					exact.Add(exact, big.NewFloat(terms[i]))
+				}
+			}
+			sum.Add(&mask, &terms, n)
+		}
+		if want, _ := exact.Float64(); sum.Value() != want {
+			t.Fatalf("the sum of %d terms is %v, want %v", n, sum.Value(), want)
+		}
+		return sum
+	}
+	check(rng.NewKey(0).Stream(), BatchSize)
+	twins(t, check)
+}
+
+// The generator takes registers that only AVX-512 has if it runs out of others.
+func TestKernelsNeedOnlyAVX2(t *testing.T) {
+	source, err := os.ReadFile("avx2_amd64.s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := regexp.MustCompile(`\b([XY](1[6-9]|[23]\d)|[ZK]\d+)\b`).Find(source); found != nil {
+		t.Errorf("a kernel uses %s", found)
+	}
+}
