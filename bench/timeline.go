@@ -22,9 +22,9 @@ func init() { suites["timeline"] = timelineSuite }
 const timelineMethod = `
 The 1,000 agents of the example flock, with ` + "`controller: none`" + `, one worker and the default budgets. One run of 100,000 steps is recorded.
 
-- Recording: 4,096 steps with a hash of each, keyframes and the file, against the same steps with no history. Compression runs on another core.
-- A cold seek opens the file, makes the world, goes to a random step and checks its hash. It is given in thousandths of the time that the whole run takes unrecorded. The operating system may have the file cached.
-- Playing backwards covers 2,048 steps of a freshly opened file, one at a time, against playing the same steps forwards. Both check every hash.
+- Recording: 4,096 steps a round with a hash of each, keyframes and the file, against the same steps with no history, in turns of 256. Compression runs on another core.
+- A cold seek opens the file, makes the world, goes to a random step and checks its hash. It is given in thousandths of the time that the whole run takes unrecorded, scaled up from 5,000 steps. The operating system may have the file cached.
+- Playing backwards covers 4,096 steps of the file a round, one at a time, against playing it forwards. Both check every hash.
 - The Parquet file has timestamp, agent_id and the positions of every step. Its size is scaled up from ten stretches of 100 steps.
 - Memory is the live heap after a garbage collection.
 `
@@ -72,24 +72,57 @@ func timelineSuite(r *report) error {
 	return nil
 }
 
-// stepMicros times a short run, recorded unless the path is empty.
-func stepMicros(path string) side {
-	const steps = 4096
-	return func() (float64, error) {
-		tl, err := timeline.New(swarm.Model, stillFlock, timeline.Options{NoHistory: path == ""})
-		if err == nil && path != "" {
-			err = tl.Record(path, true)
+// inTurns moves each timeline by its own stride, 4,096 times, and returns the microseconds of one
+// move. They take short turns, so that a busy moment on the machine hits all alike.
+func inTurns(timelines []*timeline.Timeline, strides ...int64) ([]float64, error) {
+	const turns, moves = 16, 256
+	micros := make([]float64, len(timelines))
+	for range turns {
+		for i, tl := range timelines {
+			seconds, err := timed(func() (err error) {
+				for n := 0; n < moves && err == nil; n++ {
+					err = tl.Seek(context.Background(), tl.Current()+strides[i], nil)
+				}
+				return err
+			})
+			if micros[i] += seconds * 1e6 / (turns * moves); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return 0, err
-		}
-		seconds, err := timed(func() error { return errors.Join(tl.Seek(context.Background(), steps, nil), tl.Flush()) })
-		return seconds / steps * 1e6, errors.Join(err, tl.Close())
 	}
+	return micros, nil
+}
+
+// inRounds repeats inTurns for each round, and closes the timelines.
+func (l *longRun) inRounds(timelines []*timeline.Timeline, strides ...int64) (s []samples, err error) {
+	s = make([]samples, len(timelines))
+	for n := 0; n < min(l.rounds, 10) && err == nil; n++ { // The long run has steps for ten.
+		var micros []float64
+		micros, err = inTurns(timelines, strides...)
+		for i, v := range micros {
+			s[i] = append(s[i], v)
+		}
+	}
+	for _, tl := range timelines {
+		err = errors.Join(err, tl.Close())
+	}
+	return s, err
+}
+
+func bareFlock() (*timeline.Timeline, error) {
+	return timeline.New(swarm.Model, stillFlock, timeline.Options{NoHistory: true})
 }
 
 func (l *longRun) recordingRow(measure string) error {
-	s, err := l.interleave(stepMicros(filepath.Join(l.dir, "short.retick")), stepMicros(""))
+	recorded, err := timeline.New(swarm.Model, stillFlock, timeline.Options{})
+	bare, bareErr := bareFlock()
+	if err := errors.Join(err, bareErr); err != nil {
+		return err
+	}
+	if err := recorded.Record(filepath.Join(l.dir, "short.retick"), false); err != nil {
+		return err
+	}
+	s, err := l.inRounds([]*timeline.Timeline{recorded, bare}, 1, 1)
 	if err == nil {
 		l.row(measure, s[0].in(" µs a step"), s[1].in(" µs"), s[0].over(s[1]), "×", atMost(1.15))
 	}
@@ -117,9 +150,13 @@ func (l *longRun) record() error {
 	return errors.Join(err, tl.Close())
 }
 
+func (l *longRun) open() (*timeline.Timeline, error) {
+	return timeline.Open(l.path, []sim.Model{swarm.Model}, timeline.Options{Workers: 1})
+}
+
 // opened runs work on a freshly opened timeline.
 func (l *longRun) opened(work func(*timeline.Timeline) error) error {
-	tl, err := timeline.Open(l.path, []sim.Model{swarm.Model}, timeline.Options{Workers: 1})
+	tl, err := l.open()
 	if err != nil {
 		return err
 	}
@@ -145,8 +182,13 @@ func (l *longRun) seekRow(measure string) error {
 		slices.Sort(millis)
 		return millis[len(millis)*95/100-1], nil
 	}, func() (float64, error) {
-		micros, err := stepMicros("")()
-		return micros * longRunSteps / 1e6, err
+		bare, err := bareFlock()
+		if err != nil {
+			return 0, err
+		}
+		const share = 20
+		seconds, err := timed(func() error { return bare.Seek(context.Background(), longRunSteps/share, nil) })
+		return seconds * share, err
 	})
 	if err == nil {
 		l.row(measure, s[0].in(" ms"), s[1].in(" s for the run"), s[0].over(s[1]), "‰", atMost(5))
@@ -155,28 +197,19 @@ func (l *longRun) seekRow(measure string) error {
 }
 
 func (l *longRun) backwardsRow(measure string) error {
-	const steps, middle = 2048, longRunSteps / 2
 	if err := l.record(); err != nil {
 		return err
 	}
-	play := func(from, by int64) side {
-		return func() (seconds float64, err error) {
-			err = l.opened(func(tl *timeline.Timeline) error {
-				if err := tl.Seek(context.Background(), from, nil); err != nil {
-					return err
-				}
-				seconds, err = timed(func() (err error) {
-					for i := 0; i < steps && err == nil; i++ {
-						err = tl.Seek(context.Background(), tl.Current()+by, nil)
-					}
-					return err
-				})
-				return err
-			})
-			return seconds / steps * 1e6, err
-		}
+	back, backErr := l.open()
+	forth, forthErr := l.open()
+	bare, bareErr := bareFlock()
+	if err := errors.Join(backErr, forthErr, bareErr); err != nil {
+		return err
 	}
-	s, err := l.interleave(play(middle+steps, -1), play(middle, 1), stepMicros(""))
+	if err := back.Seek(context.Background(), longRunSteps/2, nil); err != nil {
+		return err
+	}
+	s, err := l.inRounds([]*timeline.Timeline{back, forth, bare}, -1, 1, 1)
 	if err == nil {
 		l.row(measure, s[0].in(" µs"), s[1].in(" µs"), s[0].over(s[1]), "×", atMost(3))
 		l.row("the same, against a step with no history", s[0].in(" µs"), s[2].in(" µs"), s[0].over(s[2]), "×", target{})

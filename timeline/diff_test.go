@@ -26,7 +26,7 @@ func TestAForkEqualsTheSameChangeMadeLiveAndDiffNamesIt(t *testing.T) {
 
 	c := get(timeline.Diff(t.Context(), main, fork))(t)
 	first := c.Fields[0]
-	equal(t, fmt.Sprint(c.Equal, c.Step, " ", first.Field, " ", first.Agent), "false 301 walkers.path 0")
+	equal(t, fmt.Sprint(c.Equal, c.Step, " ", first.Field, " ", first.Agent), "false 301 walkers.x 0")
 	equal(t, first.B.(int64)-first.A.(int64), 3)
 	equal(t, c.Fields[len(c.Fields)-1].Field, "params.drift")
 	equal(t, fmt.Sprint(c.Inputs), fmt.Sprint([]timeline.InputDifference{{Step: 300, B: []sim.Input{change}}}))

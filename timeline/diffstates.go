@@ -94,12 +94,12 @@ func diffFields(sides [2]*Timeline) (fields []FieldDifference) {
 	}
 	rank := func(d FieldDifference) int {
 		switch {
-		case d.Agent >= 0:
-			return 0
+		case d.Agent >= 0: // An agent's own field comes before its copies in some history.
+			return min(len(d.Index), 2)
 		case isKey(d):
-			return 2
+			return 4
 		}
-		return 1
+		return 3
 	}
 	slices.SortStableFunc(fields, func(a, b FieldDifference) int { return rank(a) - rank(b) })
 	return fields

@@ -42,7 +42,7 @@ func (t *Timeline) BranchInputSteps(name string, from, to int64) ([]int64, error
 }
 
 // HasActions reports whether the cursor's branch has logged any input of a [sim.InputKind] that is PerAgent.
-func (t *Timeline) HasActions() bool { return t.store.HasActions(t.branch) }
+func (t *Timeline) HasActions() bool { return t.store.HasActions(t.branch, t.isAction) }
 
 // HashAt returns the logged hash of a step on the cursor's branch, without going there.
 func (t *Timeline) HashAt(step int64) (uint64, error) {

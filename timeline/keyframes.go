@@ -11,23 +11,41 @@ import (
 const (
 	defaultKeyframeMemory = 256 << 20
 	defaultKeyframeEvery  = 256
+	largeState            = 1 << 20
 	maxKeyframes          = 1024 // Bounds the time to find one, however small the state.
 )
 
-// keyframes are the states in memory from which any step can be reached. They have half of the
-// budget, and the cursors' trails the other half.
+// keyframes are the states in memory from which any step can be reached. They have all of the
+// budget that the cursors' trails do not take, and those take at most half.
 type keyframes struct {
 	list  []recording.Keyframe // in order of branch name, then step
 	bytes int64
 }
 
-func (h *history) halfBudget() int64 {
-	return cmp.Or(h.opts.KeyframeMemory, defaultKeyframeMemory) / 2
+func (h *history) budget() int64 { return cmp.Or(h.opts.KeyframeMemory, defaultKeyframeMemory) }
+
+// room returns the bytes that keyframes may take.
+func (h *history) room() int64 {
+	room := h.budget()
+	for _, c := range h.cursors {
+		room -= c.trail.bytes
+	}
+	return room
 }
 
-// spacing returns the steps between keyframes.
+// memorySpacing returns the steps between keyframes in memory. A large world's steps are slow to
+// replay, and far slower than a copy, so it gets more of them.
+func (h *history) memorySpacing() int64 {
+	const dense = 16
+	if h.opts.KeyframeEvery == 0 && h.stateSize > largeState {
+		return dense
+	}
+	return h.spacing()
+}
+
+// spacing returns the steps between keyframes in a file.
 func (h *history) spacing() int64 {
-	const bytesPerStep, widest = 4 << 10, 4096
+	const bytesPerStep, widest = largeState / defaultKeyframeEvery, 1024
 	if h.opts.KeyframeEvery > 0 {
 		return h.opts.KeyframeEvery
 	}
@@ -56,7 +74,7 @@ func (k *keyframes) before(b *recording.Branch, step int64) *recording.Keyframe 
 
 // keepKeyframe adds the current state, which has the logged hash, in place of the least useful ones.
 func (t *Timeline) keepKeyframe() {
-	k, owner, budget := &t.keyframes, t.branch.Owner(t.step), t.halfBudget()
+	k, owner, budget := &t.keyframes, t.branch.Owner(t.step), t.room()
 	if _, found := k.search(owner, t.step); found || int64(t.stateSize) > budget {
 		return
 	}
@@ -65,13 +83,17 @@ func (t *Timeline) keepKeyframe() {
 		buffer = k.remove(k.leastUseful(t))
 	}
 	buffer = t.Snapshot(buffer[:0])
-	for len(k.list) > 0 && k.bytes+int64(cap(buffer)) > budget {
-		k.remove(k.leastUseful(t))
-	}
 	if int64(cap(buffer)) <= budget {
+		k.shrink(t, budget-int64(cap(buffer)))
 		i, _ := k.search(owner, t.step)
 		k.list = slices.Insert(k.list, i, recording.Keyframe{Branch: owner, Step: t.step, Hash: t.Hash(), Snapshot: buffer})
 		k.bytes += int64(cap(buffer))
+	}
+}
+
+func (k *keyframes) shrink(t *Timeline, bytes int64) {
+	for len(k.list) > 0 && k.bytes > bytes {
+		k.remove(k.leastUseful(t))
 	}
 }
 

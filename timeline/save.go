@@ -44,7 +44,16 @@ func (t *Timeline) WriteTo(w io.Writer) (int64, error) {
 
 // unstored returns the states in memory that are worth a place in a file.
 func (t *Timeline) unstored() []recording.Keyframe {
-	all := slices.Clone(t.keyframes.list)
+	var all []recording.Keyframe
+	for _, k := range t.keyframes.list {
+		last := t.store.KeyframeBefore(k.Branch, k.Step)
+		if n := len(all); n > 0 && all[n-1].Branch == k.Branch {
+			last = max(last, all[n-1].Step)
+		}
+		if k.Step/t.spacing() > last/t.spacing() {
+			all = append(all, k)
+		}
+	}
 	if t.spoiled == nil && t.step == t.branch.End && t.step > t.First() {
 		all = append(all, recording.Keyframe{Branch: t.branch.Owner(t.step), Step: t.step, Hash: t.Hash(), Snapshot: t.Snapshot(nil)})
 	}

@@ -72,7 +72,7 @@ func (t *Timeline) seek(ctx context.Context, b *recording.Branch, target int64, 
 // travel goes to a logged step.
 func (t *Timeline) travel(ctx context.Context, b *recording.Branch, target int64, progress func(int64)) error {
 	onPath := t.spoiled == nil && t.step <= b.End && b.Owner(t.step) == t.branch.Owner(t.step)
-	if back := t.step - target; onPath && back > 0 && back <= t.spacing()/2 {
+	if back := t.step - target; onPath && back > 0 && back <= max(t.memorySpacing()/2, 1) {
 		t.trail.stride = back // This looks like playing backwards.
 	}
 	t.trail.dropAfter(b, target)
@@ -182,7 +182,7 @@ func (t *Timeline) replay(ctx context.Context, target, stride int64, progress fu
 		if err := t.replayOne(); err != nil {
 			return err
 		}
-		if t.step%t.spacing() == 0 && t.store.KeyframeBefore(t.branch, t.step) != t.step {
+		if t.step%t.memorySpacing() == 0 && t.store.KeyframeBefore(t.branch, t.step) != t.step {
 			if err := t.check(); err != nil {
 				return err
 			}

@@ -125,11 +125,9 @@ func (t *Timeline) log(inputs recording.Inputs) {
 	if keys := t.ownKeys[t.branch]; keys != nil {
 		addKeys(keys, inputs.List[inputs.Inherited:])
 	}
-	switch {
-	case t.step%t.spacing() != 0:
-	case t.store.Recording():
+	if t.step%t.spacing() == 0 && t.store.Recording() {
 		t.store.AddKeyframe(t.branch, t.step, t.hash, t.Snapshot)
-	default:
+	} else if t.step%t.memorySpacing() == 0 {
 		t.keepKeyframe()
 	}
 }

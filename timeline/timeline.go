@@ -25,7 +25,8 @@ type Options struct {
 	NoHistory bool
 	// KeyframeMemory bounds the bytes of keyframes in memory, beside the first. Zero means 256 MiB.
 	KeyframeMemory int64
-	// KeyframeEvery is the steps between keyframes. Zero means 256, or more for a state of over 1 MiB.
+	// KeyframeEvery is the steps between keyframes. Zero means 256, and for a state of over 1 MiB
+	// more in a file and fewer in memory.
 	KeyframeEvery int64
 
 	// Workers and MaxMemory go into the [sim.Config] of a recording that is opened. MaxMemory also

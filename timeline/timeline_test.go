@@ -99,7 +99,7 @@ func TestKeyframesThinOutWithinTheBudgetAndStayDenseNearTheCursor(t *testing.T) 
 	tl := ranTo(t, steps, timeline.Options{KeyframeMemory: budget, KeyframeEvery: 8})
 	with, _ := tl.Size()
 	without, _ := ranTo(t, steps, timeline.Options{KeyframeMemory: 1}).Size()
-	if used := with - without; used > budget || used < budget/4 {
+	if used := with - without; used > budget || used < budget/2 {
 		t.Errorf("keyframes take %d bytes of %d", used, budget)
 	}
 	near, far := computed(t, tl, steps-20), computed(t, tl, steps/3)

@@ -24,7 +24,7 @@ func (r *trail) dropAfter(b *recording.Branch, step int64) {
 	}
 }
 
-func (r *trail) budget(t *Timeline) int64 { return t.halfBudget() / int64(max(len(t.cursors), 1)) }
+func (r *trail) budget(t *Timeline) int64 { return t.budget() / 2 / int64(max(len(t.cursors), 1)) }
 
 // spacing returns how far apart to push keyframes on the way to target, for a cursor that is
 // moving back by stride at a time, or zero for none.
@@ -63,4 +63,5 @@ func (r *trail) push(t *Timeline) {
 		return
 	}
 	r.stack, r.bytes = r.stack[:n+1], r.bytes+int64(cap(k.Snapshot))
+	t.keyframes.shrink(t, t.room())
 }

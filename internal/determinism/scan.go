@@ -47,16 +47,21 @@ func Scan(ctx context.Context, dir string) ([]Finding, error) {
 		return nil, err
 	}
 	src := source{exempt: map[string][]span{}}
-	args := []string{"list", "-export", "-trimpath=false", "-gcflags=-S"}
+	var compile []string
 	for _, p := range packages {
 		if err := src.read(p); err != nil {
 			return nil, err
 		}
-		args = append(args, p.ImportPath)
+		if src.computes { // Compiling a thin main would compile the whole command line.
+			compile = append(compile, p.ImportPath)
+		}
 	}
-	_, assembly, err := goForArm64(ctx, dir, args...)
-	if err != nil {
-		return nil, err
+	var assembly []byte
+	if len(compile) > 0 {
+		args := append([]string{"list", "-export", "-trimpath=false", "-gcflags=-S"}, compile...)
+		if _, assembly, err = goForArm64(ctx, dir, args...); err != nil {
+			return nil, err
+		}
 	}
 	for _, m := range fused.FindAllSubmatch(assembly, -1) {
 		line, _ := strconv.Atoi(string(m[2])) // The pattern has matched digits.

@@ -22,6 +22,7 @@ type source struct {
 	info     types.Info
 	exempt   map[string][]span // lines by file, with an entry for each file that was read
 	findings []Finding
+	computes bool // the package last read adds or subtracts, so something in it may be fused
 }
 
 func (s *source) add(f Finding) {
@@ -32,7 +33,7 @@ func (s *source) add(f Finding) {
 }
 
 func (s *source) read(p listed) error {
-	s.files = token.NewFileSet()
+	s.files, s.computes = token.NewFileSet(), false
 	s.info = types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
 	var trees []*ast.File
 	for _, name := range p.GoFiles {
@@ -93,8 +94,15 @@ func (s *source) visit(n ast.Node) bool {
 		at := s.files.Position(n.Pos())
 		s.add(Finding{File: at.Filename, Line: at.Line, What: what, Suspect: suspect})
 	}
-	if loop, ok := n.(*ast.RangeStmt); ok {
-		if t := s.info.TypeOf(loop.X); t != nil {
+	switch n := n.(type) {
+	case *ast.BinaryExpr:
+		s.computes = s.computes || n.Op == token.ADD || n.Op == token.SUB
+	case *ast.AssignStmt:
+		s.computes = s.computes || n.Tok == token.ADD_ASSIGN || n.Tok == token.SUB_ASSIGN
+	case *ast.IncDecStmt:
+		s.computes = true
+	case *ast.RangeStmt:
+		if t := s.info.TypeOf(n.X); t != nil {
 			if _, isMap := t.Underlying().(*types.Map); isMap {
 				found("a range over a map has a random order; sort the keys", true)
 			}
