@@ -13,6 +13,7 @@ import (
 type canvas struct {
 	pix           []byte
 	width, height int
+	sharp         bool // discs and darts cover a pixel wholly or not at all
 }
 
 const opaque = 0xff << 24
@@ -76,6 +77,9 @@ func (c *canvas) disc(centre dmath.Vec2, radius float64, color sim.Color) {
 
 // cover paints the share of a pixel that a shape covers, which is clamped to 0 to 1.
 func (c *canvas) cover(x, y int, color uint32, alpha, share float64) {
+	if c.sharp {
+		share = math.Floor(share + 0.5)
+	}
 	if share > 0 {
 		c.paint(x, y, color, uint32(alpha*min(share, 1)))
 	}

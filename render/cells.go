@@ -10,7 +10,7 @@ import (
 func (r *Renderer) drawCells(f *sim.Frame) {
 	area := r.view.area
 	w, h := area.Dx(), area.Dy()
-	sharp := w%f.Width == 0 && h%f.Height == 0
+	whole := w%f.Width == 0 && h%f.Height == 0
 	var above []byte
 	previous := -1 // the row of cells that alone made the pixels above
 	for i := range h {
@@ -23,7 +23,7 @@ func (r *Renderer) drawCells(f *sim.Frame) {
 		switch {
 		case last == previous:
 			copy(row, above)
-		case sharp:
+		case whole:
 			repeatCells(row, f.Cells[first*f.Width:][:f.Width], pack(r.background))
 		default:
 			r.sumRows(f, i, h)

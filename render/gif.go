@@ -47,8 +47,8 @@ func (g *GIF) Add(img *image.RGBA) error {
 			g.err = errors.New("a GIF must be 1 to 65535 pixels wide and high")
 			return g.err
 		}
-		g.now = canvas{make([]byte, 4*width*height), width, height}
-		g.before = canvas{make([]byte, 4*width*height), width, height}
+		g.now = canvas{pix: make([]byte, 4*width*height), width: width, height: height}
+		g.before = canvas{pix: make([]byte, 4*width*height), width: width, height: height}
 		g.appendHeader()
 	}
 	g.take(img)

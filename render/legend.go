@@ -42,7 +42,7 @@ func legendHeight(legend []sim.Swatch, width int) (height int) {
 
 // drawLegend fills the rows of the image from top down.
 func (r *Renderer) drawLegend(legend []sim.Swatch, top int) {
-	strip := canvas{r.image.Pix[top*r.image.Stride:], r.canvas.width, r.image.Rect.Dy() - top}
+	strip := canvas{pix: r.image.Pix[top*r.image.Stride:], width: r.canvas.width, height: r.image.Rect.Dy() - top}
 	strip.fill(image.Rect(0, 0, strip.width, strip.height), r.margin())
 	ink := pack(r.background.Mix(r.ink(), 0.8))
 	layOutLegend(legend, strip.width, func(s sim.Swatch, x, y int) {

@@ -13,7 +13,7 @@ const (
 
 func (r *Renderer) drawPoints(points []sim.Point) {
 	// The least radius grows with the picture, from a terminal's to a screen's.
-	least := max(0.7, min(float64(max(r.canvas.width, r.canvas.height))/500, 1.5))
+	least := max(0.75, min(float64(max(r.canvas.width, r.canvas.height))/500, 1.5))
 	if !r.view.solid {
 		for i := range points {
 			r.drawPoint(&points[i], least, points[i].Color)

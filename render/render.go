@@ -27,6 +27,8 @@ var (
 type Renderer struct {
 	// Legend adds the frame's legend, if it has one, below the picture, which makes the result taller.
 	Legend bool
+	// Sharp gives points hard edges. The picture then has few colours, and compresses far better.
+	Sharp bool
 
 	image      image.RGBA
 	canvas     canvas
@@ -62,7 +64,7 @@ func (r *Renderer) PNG(w io.Writer, f *sim.Frame, width, height int) error {
 func (r *Renderer) draw(f *sim.Frame, width, height, spare int) {
 	pix := resize(r.image.Pix, 4*width*(height+spare))
 	r.image = image.RGBA{Pix: pix, Stride: 4 * width, Rect: image.Rect(0, 0, width, height+spare)}
-	r.canvas = canvas{pix, width, height}
+	r.canvas = canvas{pix: pix, width: width, height: height, sharp: r.Sharp}
 	r.view = NewView(f, width, height)
 	r.background = over(defaultBackground, f.Background)
 

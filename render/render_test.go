@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/retick/retick/dmath"
@@ -48,6 +49,16 @@ func TestShapesCoverTheirAreas(t *testing.T) {
 		if math.Abs(area/c.area-1) > 0.02 || centre.Sub(dmath.Vec2{X: c.x, Y: c.y}).Len() > 0.15 {
 			t.Errorf("%s covers %.1f pixels about %.2f, want %.1f about (%.2f, %.2f)", name, area, centre, c.area, c.x, c.y)
 		}
+	}
+}
+
+func TestSharpPointsHaveOneColor(t *testing.T) {
+	f := sim.Frame{Max: at(64, 64), Background: black}
+	f.Points = []sim.Point{{Pos: at(20.3, 30.6), Radius: 12, Color: white}, {Pos: at(50, 50), Color: white}}
+	img := (&Renderer{Sharp: true}).Image(&f, 64, 64)
+	area, _ := ink(img)
+	if greys := slices.ContainsFunc(img.Pix, func(v byte) bool { return v%255 != 0 }); greys || math.Abs(area-144*math.Pi-4) > 5 || colorAt(img, 50, 50) != white {
+		t.Errorf("%v pixels are covered, some are grey, or the speck is lost", area)
 	}
 }
 

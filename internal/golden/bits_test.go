@@ -46,7 +46,7 @@ func TestRenderGivesTheSamePixels(t *testing.T) {
 	for seed := range int64(300) {
 		out = append(out, r.Image(testframes.Wild(seed)).Pix...)
 	}
-	if got, want := xxh3.Hash(out), uint64(0x20ef337aee642e52); got != want {
+	if got, want := xxh3.Hash(out), uint64(0xb9adff160016c9c4); got != want {
 		t.Errorf("hash %#x, want %#x", got, want)
 	}
 }

@@ -7,26 +7,14 @@ import (
 	"testing"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/modeltest"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 )
 
-func start(tb testing.TB, values map[string]string) (sim.World, *state) {
-	tb.Helper()
-	w, err := Model.New(sim.Config{Values: values, Workers: 1})
-	if err != nil {
-		tb.Fatal(err)
-	}
+func start(t testing.TB, settings string) (sim.World, *state) {
+	w := modeltest.Start(t, Model, settings, 0)
 	return w, w.State().(interface{ Own() any }).Own().(*state)
-}
-
-func advance(tb testing.TB, w sim.World, steps int) {
-	tb.Helper()
-	for range steps {
-		if err := w.Step(nil); err != nil {
-			tb.Fatal(err)
-		}
-	}
 }
 
 // plainStep is the benchmark's rule, over all pairs.
@@ -51,7 +39,7 @@ func plainStep(birds []bird, order []int) {
 }
 
 func TestSameBitsAsAllPairs(t *testing.T) {
-	w, s := start(t, nil)
+	w, s := start(t, "")
 	want := slices.Clone(s.Birds)
 	for step := range int64(100) {
 		order := make([]int, len(want))
@@ -60,20 +48,20 @@ func TestSameBitsAsAllPairs(t *testing.T) {
 		}
 		rng.Shuffle(rng.NewKey(0).For("order").At(step+1).Stream(), order)
 		plainStep(want, order)
-		if advance(t, w, 1); !slices.Equal(s.Birds, want) {
+		if modeltest.Run(t, w, 1); !slices.Equal(s.Birds, want) {
 			t.Fatalf("step %d differs from the plain rule", step+1)
 		}
 	}
 }
 
 func TestBirdsTurnTheShortWayAcrossAnEdge(t *testing.T) {
-	w, s := start(t, map[string]string{"birds": "2"})
+	w, s := start(t, "birds=2")
 	north := dmath.Vec2{Y: 1}
 	s.Birds[0], s.Birds[1] = bird{dmath.Vec2{X: 72}, north}, bird{dmath.Vec2{X: -72}, north}
 	if err := w.Restored(); err != nil {
 		t.Fatal(err)
 	}
-	if advance(t, w, 1); s.Birds[0].Velocity.X <= 0 || s.Birds[1].Velocity.X >= 0 {
+	if modeltest.Run(t, w, 1); s.Birds[0].Velocity.X <= 0 || s.Birds[1].Velocity.X >= 0 {
 		t.Errorf("the birds turned inland: %v", s.Birds)
 	}
 }
@@ -94,12 +82,12 @@ func TestCohesionGathersAndMatchingAligns(t *testing.T) {
 		cohere, match     string
 		gathered, aligned bool
 	}{{"0", "0", false, false}, {"0.03", "0", true, false}, {"0.03", "1", true, true}} {
-		w, s := start(t, map[string]string{"cohere": c.cohere, "match": c.match, "separate": "0"})
-		advance(t, w, 200)
+		w, s := start(t, "separate=0 cohere="+c.cohere+" match="+c.match)
+		modeltest.Run(t, w, 200)
 		if seen, agreement := flocking(s); seen > 1.5*scattered != c.gathered || agreement > 0.5 != c.aligned {
 			t.Errorf("%+v: a bird sees %.1f others, with a mean cosine of %.2f", c, seen, agreement)
 		}
-		if n := testing.AllocsPerRun(10, func() { advance(t, w, 1) }); n != 0 {
+		if n := testing.AllocsPerRun(10, func() { modeltest.Run(t, w, 1) }); n != 0 {
 			t.Errorf("a step allocates %v times", n)
 		}
 	}
@@ -111,7 +99,7 @@ func TestRestoredRefusesImpossibleBirds(t *testing.T) {
 		"outside": func(s *state) { s.Birds[3].Position.Y = 76 },
 		"NaN":     func(s *state) { s.Birds[3].Velocity.X = math.NaN() },
 	} {
-		w, s := start(t, nil)
+		w, s := start(t, "")
 		if spoil(s); w.Restored() == nil {
 			t.Errorf("%s: no error", name)
 		}
@@ -120,8 +108,8 @@ func TestRestoredRefusesImpossibleBirds(t *testing.T) {
 
 func BenchmarkRun(b *testing.B) {
 	for seed := 0; b.Loop(); seed++ {
-		w, s := start(b, map[string]string{"seed": fmt.Sprint(seed % 8)})
-		advance(b, w, 100)
+		w, s := start(b, fmt.Sprint("seed=", seed%8))
+		modeltest.Run(b, w, 100)
 		b.ReportMetric(float64(s.Sightings)/40000, "seen/bird")
 	}
 }

@@ -8,31 +8,13 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/retick/retick/internal/modeltest"
 	"github.com/retick/retick/sim"
 )
 
-func start(t *testing.T, values map[string]string) (sim.World, *galaxy) {
-	t.Helper()
-	w, err := Model.New(sim.Config{Values: values})
-	if err != nil {
-		t.Fatal(err)
-	}
+func start(t testing.TB, settings string) (sim.World, *galaxy) {
+	w := modeltest.Start(t, Model, settings, 0)
 	return w, w.State().(interface{ Own() any }).Own().(*galaxy)
-}
-
-func advance(t *testing.T, w sim.World, steps int) {
-	for range steps {
-		if err := w.Step(nil); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func metric(w sim.World, name string) float64 {
-	var all sim.Metrics
-	w.Metrics(&all)
-	m, _ := all.Get(name)
-	return m.Value
 }
 
 // audit counts every coin and unit, and holds the books to the recipes.
@@ -64,14 +46,12 @@ func audit(g *galaxy) error {
 }
 
 func TestConservesAndStillTradesAtStep100000(t *testing.T) {
-	for _, values := range []map[string]string{
-		nil, {"ships": "2", "stations": "6"}, {"ships": "50", "stations": "6", "seed": "1"}, {"ships": "9", "stations": "33", "seed": "2"},
-	} {
+	for _, values := range []string{"seed=0", "ships=2 stations=6", "ships=50 stations=6 seed=1", "ships=9 stations=33 seed=2"} {
 		w, g := start(t, values)
 		var sold, trades []int64 // after each tenth of the run
 		for tenth := range 10 {
 			for range 100 {
-				advance(t, w, 100)
+				modeltest.Run(t, w, 100)
 				if err := audit(g); err != nil {
 					t.Fatalf("%v, in tenth %d: %v", values, tenth, err)
 				}
@@ -87,38 +67,38 @@ func TestConservesAndStillTradesAtStep100000(t *testing.T) {
 				t.Errorf("%v: %s fell from %d to %d in 10,000 steps", values, name, early, late)
 			}
 		}
-		if got := metric(w, "total_money"); got != float64(startingMoney*(len(g.Ships)+len(g.Stations))) {
+		if got := modeltest.Metric(t, w, "total_money"); got != float64(startingMoney*(len(g.Ships)+len(g.Stations))) {
 			t.Errorf("%v: total_money is %v", values, got)
 		}
 	}
 }
 
 func TestNothingIsRandomAfterSpawning(t *testing.T) {
-	plain, a := start(t, nil)
-	reseeded, b := start(t, nil)
+	plain, a := start(t, "")
+	reseeded, b := start(t, "")
 	if err := reseeded.Step([]sim.Input{sim.Set("seed", "99")}); err != nil {
 		t.Fatal(err)
 	}
-	advance(t, plain, 2001)
-	if advance(t, reseeded, 2000); !reflect.DeepEqual(a, b) {
+	modeltest.Run(t, plain, 2001)
+	if modeltest.Run(t, reseeded, 2000); !reflect.DeepEqual(a, b) {
 		t.Error("a new seed after spawning changed the galaxy")
 	}
-	if _, other := start(t, map[string]string{"seed": "99"}); other.Stations[0].Position == a.Stations[0].Position {
+	if _, other := start(t, "seed=99"); other.Stations[0].Position == a.Stations[0].Position {
 		t.Error("the seed does not change the spawning")
 	}
-	if n := testing.AllocsPerRun(200, func() { advance(t, plain, 1) }); n != 0 {
+	if n := testing.AllocsPerRun(200, func() { modeltest.Run(t, plain, 1) }); n != 0 {
 		t.Errorf("a step allocates %v times", n)
 	}
 }
 
 func TestRoutesAndPriceSwingsEmerge(t *testing.T) {
-	w, g := start(t, nil)
-	advance(t, w, 5000)
+	w, g := start(t, "")
+	modeltest.Run(t, w, 5000)
 	source, trips, total := make([]int, len(g.Ships)), map[[2]int]int{}, 0
 	low, high := slices.Repeat([]int64{math.MaxInt64}, len(g.Stations)), make([]int64, len(g.Stations))
 	for range 10000 {
 		before := slices.Clone(g.Ships)
-		advance(t, w, 1)
+		modeltest.Run(t, w, 1)
 		for i, s := range g.Ships {
 			if s.Cargo > before[i].Cargo {
 				source[i] = s.Target
@@ -157,7 +137,7 @@ func TestRestoredRefusesAnImpossibleGalaxy(t *testing.T) {
 		func(g *galaxy) { g.Ships[0].Cargo = 1 },
 		func(g *galaxy) { g.Ships[0].Position.X = math.NaN() },
 	} {
-		w, g := start(t, nil)
+		w, g := start(t, "")
 		if spoil(g); w.Restored() == nil {
 			t.Errorf("fault %d gave no error", i)
 		}

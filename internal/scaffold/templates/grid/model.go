@@ -31,17 +31,21 @@ var Model = grid.Define(grid.Definition[params, patch, rabbit, grid.None]{
 	Size: func(p params) grid.Size {
 		return grid.Size{Width: p.Size, Height: p.Size, Wrap: true, Entities: p.Rabbits}
 	},
-	Init:     release,
+	Inputs:   []grid.Input[params, patch, rabbit, grid.None]{grid.Click("rabbit", "release a rabbit", release)},
+	Init:     populate,
 	Step:     grid.Phases(grid.Shuffled(grid.Any, live), grid.EachCell(grow)),
 	DrawCell: shade,
 })
 
-func release(u *universe) error {
+func populate(u *universe) error {
 	for range u.Params.Rabbits {
-		u.Spawn(0, u.RandomPos(), rabbit{Energy: 10})
+		release(u, u.RandomPos())
 	}
 	return nil
 }
+
+// release also serves the input "rabbit", which the viewer binds to a click.
+func release(u *universe, at grid.Pos) { u.Spawn(0, at, rabbit{Energy: 10}) }
 
 // live is one rabbit's turn. Take any random numbers from t.Rand(), never from math/rand.
 func live(t *turn) {
