@@ -74,7 +74,7 @@ func TestARecordingThatThisBuildCannotReproduce(t *testing.T) {
 	mismatch, found := errors.AsType[*timeline.MismatchError](loaded.Verify(t.Context(), nil))
 	equal(t, found && mismatch.Step == 21, true)
 	fails(t, loaded.Seek(t.Context(), 25, nil), "step 25 of branch \"main\" replays to the hash")
-	fails(t, loaded.Step(), "replays to the hash")
+	equal(t, [2]uint64{uint64(loaded.Current()), loaded.Hash()}, [2]uint64{0, get(here.HashAt(0))(t)})
 	ok(t, loaded.Seek(t.Context(), 40, nil))
 
 	c := get(timeline.Diff(t.Context(), here, loaded))(t)

@@ -3,6 +3,7 @@ package recording
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"sort"
 )
@@ -80,6 +81,9 @@ func (s *Store) admit(e entry) error {
 	if e.kind == kindMeta || e.kind == kindFiles || e.kind == kindBranch {
 		if _, payload, err = s.readChunk(e.offset, e.kind); err != nil {
 			return err
+		}
+		if s.held += int64(len(payload)); s.held > s.limit {
+			return fmt.Errorf("the recording's config, files and scheduled inputs are over the memory limit of %d", s.limit)
 		}
 	}
 	switch {

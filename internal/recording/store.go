@@ -11,6 +11,7 @@ type Store struct {
 	meta     Meta
 	branches []*Branch
 	limit    int64 // on the bytes of one chunk, unpacked
+	held     int64 // bytes of the chunks that were parsed on opening, and are kept
 	warnings []string
 	damage   error // that stopped the scan of a file with no index
 
