@@ -154,11 +154,12 @@ func TestForkCompareReloadSaveAndReopen(t *testing.T) {
 
 func TestAURLRebuildsItsBranchWhenAskedTo(t *testing.T) {
 	url := serve(t, run(t, walkers.Model, nil, 0, nil))
-	p := browsertest.Open(t, url+"#step=30&branch=fast&fork=20&set=5:speed=2&set=20:speed=3")
+	p := browsertest.Open(t, url+"#step=30&branch=fast&compare=main&fork=20&set=5:speed=2&set=20:speed=3")
 	settle(p, "main", 0)
 	p.Click("#offer")
 	settle(p, "fast", 30)
 	wantHash(t, p, map[int64][]sim.Input{5: {sim.Set("speed", "2")}, 20: {sim.Set("speed", "3")}})
+	want(t, "x on both branches", p.Text("figcaption"), "x"+"65"+"55")
 }
 
 func TestInputsAndRefusals(t *testing.T) {

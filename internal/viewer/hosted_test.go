@@ -56,6 +56,27 @@ func TestAWatcherFollowsButCannotSteer(t *testing.T) {
 	watcher.Wait(`document.querySelector("#notice.error span")`)
 }
 
+func TestThePageFollowsWhatAProgramDoesOverHTTP(t *testing.T) {
+	p := browsertest.Open(t, serve(t, run(t, walkers.Model, nil, 5, nil)))
+	post := func(route, body string) {
+		t.Helper()
+		want(t, route, p.Eval(`fetch("v1/simulations/" + new URLSearchParams(location.search).get("sim") + "/`+route+`",
+			{method: "POST", body: `+body+`}).then(async (r) => { window.answer = await r.blob(); return r.status; })`), "200")
+	}
+	post("checkpoint", "null")
+	p.Eval("window.checkpoint = window.answer")
+	post("play", `new Blob(['{"steps_per_second": 200}'], {type: "application/json"})`)
+	p.Wait(`document.body.dataset.step > 20 && document.querySelector("#play").ariaLabel === "Pause"`)
+	p.Press("2")
+	p.Wait(`document.querySelector(".mark")`)
+	want(t, "the branches after an input to a running world", p.Text("#branches"), "main")
+	post("play", `new Blob(['{"steps_per_second": 0}'], {type: "application/json"})`)
+	p.Allow("status of 4") // A question about the old timeline may be on its way.
+	post("restore", "window.checkpoint")
+	settle(p, "main", 5)
+	want(t, "the marks", p.Eval(`document.querySelectorAll(".mark").length`), "0")
+}
+
 func TestFixedKeysStartANewRun(t *testing.T) {
 	p := browsertest.Open(t, serve(t, run(t, walkers.Model, map[string]string{"speed": "2"}, 5, nil)))
 	p.Click("#tabs [value=parameters]")

@@ -39,7 +39,7 @@ const flock = "controller=flocking dt=0.2 init_speed=2 boundary=reflect fault_pr
 var scenes = []scene{
 	{
 		name: "swarm", model: swarm.Model, config: flock + "num_agents=500 bound=60 comm_range=19 comm_loss_prob=0.1", steps: 200,
-		branch: "jammed", forkStep: 60, forkSet: sim.Set("comm_loss_prob", "0.9"), fragment: "step=130&branch=main&agent=12",
+		branch: "jammed", forkStep: 60, forkSet: sim.Set("comm_loss_prob", "0.9"), fragment: "step=130&branch=main&agent=158",
 	},
 	{
 		name: "compare", model: swarm.Model, config: flock + "num_agents=400 dims=2 bound=110 comm_range=13 comm_loss_prob=0.1", steps: 200,

@@ -77,6 +77,8 @@ export async function readAddress(view, player, fragment) {
   };
   const rebuild = async () => {
     branch = await replay(view, branch, parseCount(params.get("fork")), missing);
+    const compare = view.find(params.get("compare") ?? "");
+    if (compare && compare.last < step) await runTo(view, { branch: compare.name, step });
     await player.refresh();
     go(step);
   };
@@ -105,10 +107,18 @@ async function replay(view, name, fork, changes) {
   let branch = view.find(name)?.name ?? view.branch;
   for (const [step, matches] of [...byStep].sort(([a], [b]) => a - b)) {
     const inputs = matches.map(([, , key, value]) => ({ kind: "set", key, value }));
-    while (decodeFrame(await askBytes(view.link, "advance", { branch, step })).step !== step);
+    await runTo(view, { branch, step });
     /** @type {Place} */
     const reached = await ask(view.link, "input", { branch, step, inputs, fork: step === forkAt ? name : "" });
     branch = reached.branch;
   }
   return branch;
+}
+
+/**
+ * @param {View} view
+ * @param {Place} place
+ */
+async function runTo(view, place) {
+  while (decodeFrame(await askBytes(view.link, "advance", place)).step !== place.step);
 }

@@ -115,7 +115,7 @@ export class Player {
     const { view } = this;
     /** @type {Status} */
     const status = await ask(view.link, "status");
-    if (this.#status && this.#status.origin !== status.origin) location.replace(location.pathname + location.search);
+    if (this.#status && !continues(this.#status, status)) location.replace(location.pathname + location.search);
     this.#status = status;
     this.#stayPut = false;
     view.warnings = status.warnings ?? [];
@@ -217,4 +217,16 @@ export class Player {
     this.#queue = done;
     return done;
   }
+}
+
+/**
+ * Reports whether a status is of the same timeline as an earlier one, and not of one restored in its place.
+ * @param {Status} before
+ * @param {Status} after
+ */
+function continues(before, after) {
+  const kept = before.branches.every(
+    ({ name, last }, i) => after.branches[i]?.name === name && after.branches[i].last >= last,
+  );
+  return kept && before.origin === after.origin;
 }

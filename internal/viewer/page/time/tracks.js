@@ -1,7 +1,7 @@
 /** @import { Branch } from "../link/types.js" */
 /** @import { Driver, View } from "../view.js" */
 import { byId, changeDetector, make, onScrub } from "../dom.js";
-import { formatInput, formatNumber } from "../format.js";
+import { formatBrief, formatInput, formatNumber } from "../format.js";
 import { setIcon } from "../icons.js";
 import { timeMoves } from "./transport.js";
 
@@ -73,7 +73,11 @@ function ticks(view) {
   const { from, to, unit } = view.span;
   const labels = [];
   for (let step = Math.ceil(from / unit) * unit; step <= to; step += unit) {
-    const label = make("span", { className: step === to ? "end" : "" }, formatNumber(step));
+    const label = make(
+      "span",
+      { className: step === to ? "end" : "" },
+      unit < 1e5 ? formatNumber(step) : formatBrief(step),
+    );
     label.style.left = along(view, step);
     labels.push(label);
   }

@@ -17,10 +17,11 @@ export class Camera {
   yaw = -0.55;
   pitch = 0.38;
   /** The pixels that controls take at the top and at the bottom, and that a fitted world leaves free. */
-  inset = 0;
+  top = 0;
+  bottom = 0;
 
   reset() {
-    Object.assign(this, new Camera(), { inset: this.inset });
+    Object.assign(this, new Camera(), { top: this.top, bottom: this.bottom });
   }
 
   /**
@@ -66,7 +67,7 @@ export class Projection {
   constructor(camera, frame, width, height) {
     const [sx, sy, sz] = frame.size;
     const side = Math.min(width, height);
-    const room = Math.max(height - 2 * Math.max(MARGIN, camera.inset), height / 2);
+    const room = Math.max(height - 2 * MARGIN - camera.top - camera.bottom, height / 2);
     this.width = width;
     this.height = height;
     this.solid = isSolid(frame);
@@ -95,6 +96,7 @@ export class Projection {
       this.centre[1] -= 0.36 * sp * cp * radius * this.scale * camera.zoom;
     }
     this.scale *= camera.zoom;
+    this.centre[1] += (camera.zoom * (camera.top - camera.bottom)) / 2;
     /** The rows that give x and y in pixels times the depth, and the depth. */
     this.rows = this.axes.map((axis, i) => {
       const row = i < 2 ? axis.map((part, k) => part * this.scale + this.axes[2][k] * this.centre[i]) : axis;

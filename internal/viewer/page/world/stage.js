@@ -12,6 +12,7 @@ const ZOOM = 1.5;
 const NUDGE = 0.05;
 /** The pixels that the palette and the legend need to stand beside the world. */
 const COLUMN = 80;
+const ROW = 30;
 
 /** The world: its panes, the palette, the legend and the camera's buttons. */
 export class Stage {
@@ -66,8 +67,10 @@ export class Stage {
     const stage = this.#sizes.get(byId("stage"));
     const spare = stage ? stage.inlineSize - stage.blockSize * Math.abs(across / down) : 0;
     const beside = byId("stage").classList.toggle("beside", this.view.frames.length < 2 && spare > 2 * COLUMN);
-    const rows = ["palette", "legend"].map((id) => this.#sizes.get(byId(id))?.blockSize ?? 0);
-    this.#camera.inset = beside ? 0 : Math.max(...rows, 30) + 14;
+    const [palette, legend] = ["palette", "legend"].map((id) => this.#sizes.get(byId(id))?.blockSize ?? 0);
+    const comparing = this.view.frames.length > 1 ? ROW : 0;
+    this.#camera.top = beside ? 0 : palette + comparing;
+    this.#camera.bottom = beside ? 0 : Math.max(legend, ROW) + comparing;
   }
 
   /** @param {number} direction */
