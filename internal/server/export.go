@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -126,7 +125,7 @@ func (e *exporter) log() error {
 	if err := e.logger.Log(e.next, e.cursor.World()); err != nil {
 		return err
 	}
-	part, err := os.Stat(fmt.Sprintf("%s%s/step-%016d.parquet", e.path, partsSuffix, e.next))
+	part, err := os.Stat(table.PartPath(e.path+partsSuffix, e.next))
 	if err != nil {
 		return err
 	}
