@@ -30,8 +30,13 @@ type served struct {
 
 func startServe(t *testing.T, data string) *served {
 	t.Helper()
-	s := &served{Cmd: exec.CommandContext(t.Context(), "retick", "serve", "--addr", "127.0.0.1:0", "--data", data), t: t}
-	s.Stderr = os.Stderr
+	return startServed(t, "retick", "serve", "--addr", "127.0.0.1:0", "--data", data)
+}
+
+func startServed(t *testing.T, program string, args ...string) *served {
+	t.Helper()
+	s := &served{Cmd: exec.CommandContext(t.Context(), program, args...), t: t}
+	s.Stderr = t.Output()
 	stdout, err := s.StdoutPipe()
 	if err = errors.Join(err, s.Start()); err != nil {
 		t.Fatal(err)
@@ -208,5 +213,30 @@ func TestServeKeepsEveryAcknowledgedStepThroughKills(t *testing.T) {
 		if got.Step < max(r.acknowledged, 1) || got.Step > r.acknowledged+1 || got.Hash != readServed(t, commandLine(t, got.Step)).Hash {
 			t.Errorf("with step %d acknowledged, it came back as %+v", r.acknowledged, got)
 		}
+	}
+}
+
+func TestServeOnAFullDiskKeepsWhatItAcknowledged(t *testing.T) {
+	data := t.TempDir()
+	s := startServed(t, "sh", "-c", `ulimit -f 16 && exec retick serve --addr 127.0.0.1:0 --data "$0"`, data)
+	path := s.create(servedConfig)
+	var last servedStatus
+	for code := http.StatusOK; code != http.StatusInsufficientStorage; {
+		var answer []byte
+		var err error
+		code, answer, err = s.request("POST", path+"/step", `{"actions": {"1": [`+pushAt(last.Step)+`]}}`)
+		if code == http.StatusOK && last.Step < 1000 {
+			last = readServed(t, answer)
+		} else if code != http.StatusInsufficientStorage {
+			t.Fatalf("after step %d: %d %s %v", last.Step, code, answer, err)
+		}
+	}
+	if got := readServed(t, s.must("GET", path, "")); got != last || last.Step == 0 {
+		t.Errorf("it stands at %+v, and acknowledged %+v", got, last)
+	}
+	_ = s.Process.Kill()
+	_ = s.Wait()
+	if got := readServed(t, startServe(t, data).must("POST", path+"/step", "")); got.Step != last.Step+1 {
+		t.Errorf("with room again, a step from %d led to %d", last.Step, got.Step)
 	}
 }
