@@ -45,7 +45,7 @@ func (r *Report) chart(v view, measure int, figure bool) chart {
 		var marks []mark
 		for _, number := range s.points {
 			m := r.mark(v, r.points[number], measure)
-			if m.x.drawable() && m.y.drawable() && (!c.logX || m.x.mean > 0) && (!c.logY || m.y.mean > 0) {
+			if m.x.drawable() && m.y.drawable() && (!c.logX || m.x.mean > tiny) && (!c.logY || m.y.mean > tiny) {
 				marks = append(marks, m)
 			}
 		}

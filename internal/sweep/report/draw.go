@@ -63,7 +63,7 @@ func setAxis(a *plot.Axis, c chart, log bool, of func(mark) sample) {
 		for _, m := range curve.marks {
 			s := of(m)
 			low := s.mean - s.margin()
-			if log && low <= 0 {
+			if log && low <= tiny {
 				low = s.mean
 			}
 			a.Min, a.Max = min(a.Min, low), max(a.Max, s.mean+s.margin())
@@ -78,8 +78,8 @@ func setAxis(a *plot.Axis, c chart, log bool, of func(mark) sample) {
 		return
 	}
 	pad := (a.Max - a.Min) * 0.04
-	if size := max(math.Abs(a.Min), math.Abs(a.Max)); pad <= size*1e-12 || pad < 1e-150 {
-		pad = max(size*0.04, 1e-150)
+	if size := max(math.Abs(a.Min), math.Abs(a.Max)); pad <= size*1e-12 || pad < tiny {
+		pad = max(size*0.04, tiny)
 	}
 	a.Min, a.Max = a.Min-pad, a.Max+pad
 }
@@ -96,7 +96,7 @@ func linearTicks(low, high float64) (ticks []plot.Tick) {
 		}
 	}
 	for i := math.Ceil(low / unit); i*unit <= high; i++ {
-		v, _ := strconv.ParseFloat(strconv.FormatFloat(i*unit+0, 'g', 14, 64), 64)
+		v, _ := strconv.ParseFloat(strconv.FormatFloat(i*unit, 'g', 14, 64), 64)
 		ticks = append(ticks, plot.Tick{Value: v, Label: strconv.FormatFloat(v+0, 'g', -1, 64)})
 	}
 	return ticks

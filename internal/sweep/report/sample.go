@@ -5,6 +5,9 @@ import (
 	"strconv"
 )
 
+// tiny bounds the sizes that an axis can span without overflow.
+const tiny = 1e-100
+
 // sample is a running mean and spread, by Welford's method. It leaves out what is not finite.
 type sample struct {
 	n             int64
@@ -30,7 +33,7 @@ func (s sample) margin() float64 {
 }
 
 // drawable reports whether there is a mean, small enough that an axis around it stays finite.
-func (s sample) drawable() bool { return s.n > 0 && math.Abs(s.mean)+s.margin() < 1e150 }
+func (s sample) drawable() bool { return s.n > 0 && math.Abs(s.mean)+s.margin() < 1/tiny }
 
 func (s sample) String() string {
 	switch {

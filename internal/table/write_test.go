@@ -1,0 +1,189 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/retick/retick/sim"
+)
+
+func floats(name string, cells ...float64) sim.Column {
+	return sim.Column{Name: name, Type: sim.FloatColumn, Floats: cells}
+}
+
+func texts(name string, cells ...string) sim.Column {
+	return sim.Column{Name: name, Type: sim.TextColumn, Texts: cells}
+}
+
+func must(t testing.TB, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestFloatsReadBackExactly(t *testing.T) {
+	cells := []float64{0, 0, math.Copysign(0, -1), 0.1, 0.1, 1e-4, 1e16, 1e21, 5e-324, math.MaxFloat64}
+	for random := rand.New(rand.NewPCG(1, 2)); len(cells) < 5*chunkRows; {
+		cells = append(cells, math.Float64frombits(random.Uint64()&^(1<<52)), random.NormFloat64())
+	}
+	for _, format := range []Format{CSV, Parquet} {
+		path := filepath.Join(t.TempDir(), "new", "out")
+		w, err := Create(path, format, false)
+		must(t, err)
+		must(t, w.Write(0, []sim.Column{floats("x", cells[:7]...)}), w.Write(1, []sim.Column{floats("x", cells[7:]...)}), w.Close())
+		file, err := Read("out", strings.NewReader(mustRead(t, path)), wanted)
+		must(t, err)
+		if !slices.EqualFunc(file.Columns[0].Floats, cells, func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }) {
+			t.Errorf("%s changed a float", format)
+		}
+	}
+}
+
+func TestTextStaysText(t *testing.T) {
+	var out bytes.Buffer
+	w := NewCSVWriter(&out)
+	must(t, w.Write(0, []sim.Column{texts("=name", "=1+1", " @x", "-2", "a,\"b\"\nc"), floats("none")}), w.Close())
+	rows, err := csv.NewReader(&out).ReadAll()
+	if got := fmt.Sprintf("%q", rows); err != nil || got != `[["'=name" "none"] ["'=1+1" ""] ["' @x" ""] ["-2" ""] ["a,\"b\"\nc" ""]]` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+// smallDisk is a file that is full at some size.
+type smallDisk struct {
+	data []byte
+	room int
+}
+
+func (d *smallDisk) Write(p []byte) (int, error) {
+	n := min(len(p), d.room-len(d.data))
+	if d.data = append(d.data, p[:n]...); n < len(p) {
+		return n, syscall.ENOSPC
+	}
+	return n, nil
+}
+
+func (d *smallDisk) Truncate(size int64) error { d.data = d.data[:size]; return nil }
+
+func TestAFullDiskKeepsEveryWholeStep(t *testing.T) {
+	const header, line = len("x\n"), len("0.5\n")
+	for _, rows := range []int{3, 9 * chunkRows} {
+		batch := []sim.Column{floats("x", slices.Repeat([]float64{0.5}, rows)...)}
+		for _, room := range []int{1, 2, 13, 14, 15, 100_001, flushBytes + 77} {
+			disk := &smallDisk{room: room}
+			w := NewCSVWriter(disk)
+			var err error
+			for err == nil {
+				err = w.Write(0, batch)
+			}
+			want := header + (room-header)/(rows*line)*rows*line
+			if room < header {
+				want = 0
+			}
+			if must(t, w.Close()); !errors.Is(err, syscall.ENOSPC) || len(disk.data) != want {
+				t.Errorf("%d rows, room for %d: %d bytes are left, want %d; %v", rows, room, len(disk.data), want, err)
+			}
+		}
+	}
+}
+
+func TestPartsNeverMix(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	write := func(force bool, steps ...int64) error {
+		w, err := Create(path, Parts, force)
+		for _, step := range steps {
+			if err == nil {
+				err = w.Write(step, []sim.Column{floats("x", float64(step)), texts("a", "t")})
+			}
+		}
+		return err
+	}
+	must(t, write(false, 0, 5, 7))
+	if err := write(false, 0); !errors.Is(err, ErrExists) {
+		t.Errorf("without force: %v", err)
+	}
+	must(t, write(true, 9, 10))
+	parts, err := ListParts(path + ".parts")
+	if err != nil || len(parts) != 2 || parts[0].Step != 9 || parts[1].Step != 10 {
+		t.Fatalf("got %v, %v", parts, err)
+	}
+	last := mustRead(t, parts[1].Path)
+	columns, err := ReadParquet(strings.NewReader(last), int64(len(last)), nil)
+	if got := fmt.Sprint(columns); err != nil || got != "[{x float [10] [] []} {a text [] [] [t]}]" {
+		t.Errorf("got %s, %v", got, err)
+	}
+	must(t, os.WriteFile(filepath.Join(path+".parts", "thesis.parquet"), nil, 0o666))
+	if err := write(true, 0); err == nil || mustRead(t, parts[1].Path) != last {
+		t.Errorf("beside a stranger's file: %v", err)
+	}
+}
+
+type pair struct{ sim.World }
+
+func (pair) StepSeconds() float64 { return 0.5 }
+
+func (pair) Tabulate(_ string, rows *sim.Rows) {
+	copy(rows.Ints("agent_id", 2), []int64{0, 1})
+	for _, name := range []string{"position_x", "velocity_x", "velocity_y", "soc"} {
+		copy(rows.Floats(name, 2), []float64{1, 2})
+	}
+}
+
+func TestLogger(t *testing.T) {
+	role := texts("role", "a", "b")
+	for want, c := range map[string]struct {
+		Output
+		own []sim.Column
+	}{
+		"timestamp,agent_id,position_x,velocity_x,velocity_y,step 0,0,1,1,1,0 0,1,2,2,2,0 1,0,1,1,1,2 1,1,2,2,2,2 ": {
+			Output{Every: 2, Columns: []string{"Velocities", "step", "position_x"}}, nil},
+		"soc 1 2 ": {Output{Every: 9, Columns: []string{"soc"}, Only: true}, nil},
+		"timestamp,agent_id,position_x,role 0,0,1, 0,1,2, 1,0,1,a 1,1,2,b ": {Output{Every: 2, CallerColumns: true}, []sim.Column{role}},
+	} {
+		c.Path = filepath.Join(t.TempDir(), "out.csv")
+		l, err := NewLogger(c.Output, pair{})
+		must(t, err)
+		must(t, l.Log(0, pair{}), l.Log(1, pair{}, c.own...), l.Log(2, pair{}, c.own...), l.Flush())
+		if got := strings.ReplaceAll(mustRead(t, c.Path), "\n", " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		if l.Admit([]sim.Column{texts("late")}) == nil || l.Admit([]sim.Column{texts("agent_id")}) == nil {
+			t.Error("a late or clashing column was admitted")
+		}
+		must(t, l.Close())
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	const rows = 100_000
+	batch := []sim.Column{floats("timestamp", make([]float64, rows)...), {Name: "agent_id", Type: sim.IntColumn}, floats("x"), floats("y"), floats("z")}
+	for i := range rows {
+		batch[1].Ints = append(batch[1].Ints, int64(i))
+		for k := 2; k < 5; k++ {
+			batch[k].Floats = append(batch[k].Floats, rand.Float64()*100)
+		}
+	}
+	var encoder parquetEncoder
+	encoder.start(io.Discard, batch)
+	w := NewCSVWriter(io.Discard)
+	for name, write := range map[string]func() error{"csv": func() error { return w.Write(0, batch) }, "parquet": func() error { return encoder.write(batch) }} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(b, write())
+			}
+			b.ReportMetric(float64(b.N)*rows/b.Elapsed().Seconds(), "rows/s")
+		})
+	}
+}

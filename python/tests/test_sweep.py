@@ -1,0 +1,130 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import retick
+
+
+@pytest.fixture
+def study(radio):
+    return radio | {"steps": 20, "replicates": 3, "average_from": 10, "comm_loss_prob": [0, 0.5]}
+
+
+def rows(summary):
+    with open(summary.results, newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def brake(sim):
+    for _ in range(int(sim.config["steps"])):
+        sim.step(-sim.get_velocities())
+    return {"speed": np.linalg.norm(sim.get_velocities(), axis=1).mean(), "note": "=ok"}
+
+
+def test_the_command_and_python_write_the_same_bytes(study, tmp_path, cli):
+    (tmp_path / "s.sweep").write_text(json.dumps(study))
+    cli("sweep", tmp_path / "s.sweep", "--out", tmp_path / "command")
+    want = (tmp_path / "command/results.csv").read_bytes()
+    ways = {
+        "file": (tmp_path / "s.sweep", None, 0),
+        "array": (study | {"comm_loss_prob": np.linspace(0, 0.5, 2)}, None, 1),
+        "here": (study, lambda sim: sim.run(), 1),
+        "processes": (study, lambda sim: None, 3),
+    }
+    for name, (keys, run, workers) in ways.items():
+        summary = retick.sweep(keys, tmp_path / name, run, workers=workers)
+        assert (summary.runs, summary.done, summary.failed) == (6, 6, 0)
+        assert summary.results.read_bytes() == want, name
+
+    assert retick.sweep(study, tmp_path / "a", shard="1/2").results is None
+    merged = retick.sweep(study, tmp_path / "b", shard="2/2", merge=[tmp_path / "a"])
+    assert merged.results.read_bytes() == want
+
+
+def test_a_function_drives_runs_and_adds_columns(tmp_path, cli):
+    study = {"steps": 4, "dt": [0.5, 0.25], "init_speed": 2, "fault_prob": 0, "average_from": 3}
+    table = rows(retick.sweep(study, tmp_path, brake))
+    for row in table:
+        speeds = 2 * (1 - float(row["dt"])) ** np.arange(5)
+        assert float(row["speed"]) == pytest.approx(speeds[4])
+        assert float(row["mean_kinetic_energy"]) == pytest.approx(np.mean(10 * speeds[3:] ** 2 / 2))
+        assert row["note"] == "'=ok"
+
+    sim = retick.rerun(tmp_path, 1, brake, record=tmp_path / "1.retick")
+    assert sim.hash() == table[1]["hash"] == cli("show", tmp_path / "1.retick", "--json")["hash"]
+    with pytest.raises(retick.SimulationError, match="gave the hash"):
+        retick.rerun(tmp_path, 1, lambda sim: sim.run(2))
+    with pytest.raises(retick.InputError, match="a function drove"):
+        retick.rerun(tmp_path, 1)
+
+
+def test_a_failed_run_is_a_row_until_it_is_retried(tmp_path):
+    def fragile(sim):
+        sim.run(2)
+        return [{"x": 1}, {"x": np.float32(0.5)}, {"hash": 1}, {"x": []}][int(sim.config["seed"])]
+
+    study = {"steps": 5, "seed": range(5), "fault_prob": 0}
+    with pytest.warns(retick.RetickWarning, match="3 of 5 runs failed"):
+        table = rows(retick.sweep(study, tmp_path, fragile))
+    assert [row["x"] for row in table] == ["1", "0.5", "", "", ""]
+    assert 'already have a column "hash"' in table[2]["error"]
+    assert "must be a number or text" in table[3]["error"]
+    assert (table[4]["error"], table[4]["step"]) == ("IndexError: list index out of range", "2")
+
+    table = rows(retick.sweep(study, tmp_path, lambda sim: {"x": 7}, retry_failed=True))
+    assert [row["x"] for row in table] == ["1", "0.5", "7", "7", "7"]
+
+
+def test_a_bad_or_changed_study_is_refused(study, tmp_path):
+    with pytest.raises(retick.ConfigError, match="comm_loss_prob: 2 is out of range"):
+        retick.sweep(study | {"comm_loss_prob": (0, 2)}, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+    retick.sweep(study, tmp_path)
+    with pytest.raises(retick.ConfigError, match="steps was 20 and is now 21"):
+        retick.sweep(study | {"steps": 21}, tmp_path)
+    with pytest.raises(retick.ConfigError, match="the driver"):
+        retick.sweep(study, tmp_path, brake)
+
+
+SLOW = """
+import os, sys, time, retick
+def run(sim):
+    with open("calls", "a") as file:
+        print(os.getpid(), file=file)
+    time.sleep(float(sys.argv[1]))
+retick.sweep({"steps": 1, "replicates": 200, "fault_prob": 0}, "out", run, workers=2)
+"""
+
+
+def running(pid):
+    state = subprocess.run(["ps", "-o", "state=", "-p", pid], capture_output=True, text=True).stdout
+    return state.strip() not in ("", "Z")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the script's function is not importable")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_sweep_leaves_no_worker_and_resumes(tmp_path, stop):
+    calls = tmp_path / "calls"
+    calls.touch()
+    env = os.environ | {"PYTHONPATH": os.path.dirname(os.path.dirname(retick.__file__))}
+    command = [sys.executable, "-c", SLOW]
+    with subprocess.Popen([*command, "0.1"], cwd=tmp_path, env=env) as first:
+        while len(calls.read_text().split()) < 12 and first.poll() is None:
+            time.sleep(0.01)
+        first.send_signal(stop)
+    deadline = time.monotonic() + 20
+    while any(map(running, set(calls.read_text().split()))):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+    calls.write_text("")
+    subprocess.run([*command, "0"], cwd=tmp_path, env=env, check=True)
+    assert 150 < len(calls.read_text().split()) < 200
+    assert (tmp_path / "out/results.csv").read_text().count("\n") == 201
