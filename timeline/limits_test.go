@@ -32,7 +32,7 @@ func TestAbsurdLengthsAreRefusedBeforeAllocating(t *testing.T) {
 		return data
 	}
 	bomb := get(zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest)))(t).EncodeAll(make([]byte, 64<<20), nil)
-	bombed := append(edit(keyframe, 24, 64<<20)[:keyframe.offset+40], bomb...)
+	bombed := slices.Concat(edit(keyframe, 24, 64<<20)[:keyframe.offset+40], bomb)
 	le.PutUint64(bombed[keyframe.offset+16:], uint64(len(bomb)))
 	mend(bombed, chunk{offset: keyframe.offset, end: len(bombed)})
 

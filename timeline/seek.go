@@ -9,7 +9,7 @@ import (
 	"github.com/retick/retick/internal/recording"
 )
 
-// End, as the target of a seek, stands for the last step of the branch.
+// End stands for the last step of the branch, as the target of a seek.
 const End = math.MinInt64
 
 // Seek sets the target and goes there: back, forward through the log, or on past its end.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retick/retick/internal/suggest"
 	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/internal/textfile"
 	"github.com/retick/retick/sim"
@@ -74,7 +75,11 @@ func (t *inputsTable) findColumns() error {
 		}
 		used = append(used, t.args[k.Name]...)
 	}
+	var live []string
 	for _, p := range t.model.Params {
+		if p.Live {
+			live = append(live, p.Key)
+		}
 		if at := t.Column(p.Key); at >= 0 && !slices.Contains(used, at) {
 			t.keys[at] = p.Key
 		}
@@ -82,6 +87,10 @@ func (t *inputsTable) findColumns() error {
 	for i, name := range t.Header {
 		if at := t.Column(textfile.Name(name)); at >= 0 && at != i && (slices.Contains(used, at) || t.keys[at] != "") {
 			return t.Errorf("columns %d and %d are both %.40q", at+1, i+1, name)
+		}
+		// Unused columns are allowed, but passing over a misspelt key would quietly change a result.
+		if hint := suggest.Hint(textfile.Name(name), live); hint != "" && strings.Contains(name, "_") && t.keys[i] == "" && !slices.Contains(used, i) {
+			return t.Errorf("column %d: %.40q is not a key%s", i+1, name, hint)
 		}
 	}
 	if t.step < 0 {
@@ -168,7 +177,9 @@ func (t *inputsTable) sets(wanted bool) (sets []sim.Input, err error) {
 		key := t.keys[column]
 		switch {
 		case column == t.value && (wanted || t.Text(t.key)+t.Text(t.value) != ""):
-			key = textfile.Name(t.Text(t.key))
+			if key = textfile.Name(t.Text(t.key)); key == "" {
+				return nil, t.Errorf("the row has a value but no key; name it in a column key")
+			}
 		case key == "" || t.Text(column) == "":
 			continue
 		}
