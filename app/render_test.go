@@ -10,6 +10,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/retick/retick/internal/builtin"
@@ -34,19 +36,40 @@ func init() {
 	}
 }
 
-func TestEveryModelRendersAndMoves(t *testing.T) {
+// checkMoves fails unless the command draws two pictures, neither blank nor the same.
+func checkMoves(t *testing.T, args []string) {
+	out := filepath.Join(t.TempDir(), "out.gif")
+	p := program{models: builtin.Models(), stdout: io.Discard, stderr: t.Output()}
+	if code := p.execute(t.Context(), append(args, "--out", out)); code != 0 {
+		t.Fatalf("%s: exit code %d", args, code)
+	}
+	g, err := readGIF(out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if first := g.Image[0].Pix; len(g.Image) != 2 || bytes.Count(first, first[:1]) == len(first) || len(g.Image[1].Pix) == 1 {
+		t.Errorf("%s is blank, or stands still", args)
+	}
+}
+
+func TestEveryModelRendersAsTheGallerySays(t *testing.T) {
+	page, err := os.ReadFile("../docs/gallery.md")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, model := range builtin.Models() {
-		name, out := model.Describe().Name, filepath.Join(t.TempDir(), "out.gif")
-		p := program{models: builtin.Models(), stdout: io.Discard, stderr: t.Output()}
-		if code := p.execute(t.Context(), []string{"render", name, "--steps", "8", "--every", "8", "--size", "128", "--no-legend", "--out", out}); code != 0 {
-			t.Fatalf("%s: exit code %d", name, code)
+		name := model.Describe().Name
+		entry := regexp.MustCompile(`\((images/\S+)\)\n\n    retick (render ` + name + ` .*) --out \S+`).FindSubmatch(page)
+		if entry == nil {
+			t.Errorf("the gallery lacks %s", name)
+			continue
 		}
-		g, err := readGIF(out)
-		if err != nil {
-			t.Fatal(err)
+		if _, err := os.Stat(filepath.Join("../docs", string(entry[1]))); err != nil {
+			t.Error(err)
 		}
-		if first := g.Image[0].Pix; len(g.Image) != 2 || bytes.Count(first, first[:1]) == len(first) || len(g.Image[1].Pix) == 1 {
-			t.Errorf("%s is blank, or stands still", name)
-		}
+		// The command must still be a valid one. Later flags win, and cut it short.
+		args := strings.Fields(strings.ReplaceAll(string(entry[2]), "examples/", "../examples/"))
+		args = append(args, "--from", "0", "--steps", "8", "--every", "8", "--size", "128", "--no-legend")
+		checkMoves(t, args)
 	}
 }
