@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"maps"
+	"math"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -65,7 +66,7 @@ func owner(branches []timeline.Branch, at Place) Place {
 	return at
 }
 
-// history replays for one slice of time to fill gaps, and returns the samples that there are.
+// history replays for one slice of time to fill gaps, and returns the samples, with null for those still missing.
 func (s *Session) history(ctx context.Context, r HistoryRequest) (Answer, error) {
 	b, err := s.branch(r.Branch)
 	if err != nil {
@@ -83,16 +84,15 @@ func (s *Session) history(ctx context.Context, r HistoryRequest) (Answer, error)
 				return Answer{}, err
 			}
 		}
-		if row := s.samples.values[key]; row != nil {
-			h.Steps, rows = append(h.Steps, step), append(rows, row)
-		} else {
-			h.Done = false
-		}
+		row := s.samples.values[key]
+		h.Steps, rows, h.Done = append(h.Steps, step), append(rows, row), h.Done && row != nil
 	}
 	for i, name := range s.samples.names {
 		series := Series{Name: name, Values: make([]Number, len(rows))}
 		for k, row := range rows {
-			series.Values[k] = row[i]
+			if series.Values[k] = Number(math.NaN()); row != nil {
+				series.Values[k] = row[i]
+			}
 		}
 		h.Series = append(h.Series, series)
 	}
