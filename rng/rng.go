@@ -57,7 +57,10 @@ func (s *Stream) Uint64() uint64 {
 func (s *Stream) Float64() float64 { return float64(float64(int64(s.Uint64()>>11)) * 0x1p-53) }
 
 // Range returns a uniform number between lo and hi.
-func (s *Stream) Range(lo, hi float64) float64 { return lo + float64((hi-lo)*s.Float64()) }
+func (s *Stream) Range(lo, hi float64) float64 {
+	lo, hi = float64(lo), float64(hi) // Once inlined, a caller's product could otherwise fuse with these sums.
+	return lo + float64((hi-lo)*s.Float64())
+}
 
 // Chance reports true with probability p.
 func (s *Stream) Chance(p float64) bool { return s.Float64() < p }

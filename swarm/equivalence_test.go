@@ -130,8 +130,11 @@ func compare(w world, ref *reference) error {
 		}
 		peers, err := w.Peers(nil, id)
 		view := ref.view(id)
-		if err != nil || len(peers) != len(view) {
-			return fmt.Errorf("agent %d sees %d peers (%v), want %d", id, len(peers), err, len(view))
+		if err != nil {
+			return err
+		}
+		if len(peers) != len(view) {
+			return fmt.Errorf("agent %d sees %d peers, want %d", id, len(peers), len(view))
 		}
 		for i, p := range peers {
 			want := view[i]

@@ -22,6 +22,10 @@ func (f force) at(x dmath.Vec3) dmath.Vec3 {
 	return f.constant.Sub(x.Scale(f.central / (r2 * math.Sqrt(r2))))
 }
 
+var integrators = map[string]func(x, v dmath.Vec3, f force, dt float64) (dmath.Vec3, dmath.Vec3){
+	"euler": euler, "velocity_verlet": verlet, "rk4": rk4,
+}
+
 func euler(x, v dmath.Vec3, f force, dt float64) (dmath.Vec3, dmath.Vec3) {
 	v = v.Add(f.at(x).Scale(dt))
 	return x.Add(v.Scale(dt)), v
@@ -68,16 +72,10 @@ func (e *engine) moveSome(task, worker int) {
 	position, velocity, faulty := e.Position[lo:hi], e.Velocity[lo:hi], e.Faulty[lo:hi]
 
 	push, field := e.pushes(&e.workers[worker], lo, hi), p.field()
-	switch {
-	case field.central == 0 && p.Integrator != "rk4":
+	if field.central == 0 && p.Integrator != "rk4" {
 		coast(position, velocity, push, field.constant, p.DT, p.Integrator == "velocity_verlet")
-	default:
-		integrate := rk4
-		if p.Integrator == "euler" {
-			integrate = euler
-		} else if p.Integrator == "velocity_verlet" {
-			integrate = verlet
-		}
+	} else {
+		integrate := integrators[p.Integrator]
 		for i := range position {
 			position[i], velocity[i] = integrate(position[i], velocity[i], force{push[i].Add(field.constant), field.central}, p.DT)
 		}

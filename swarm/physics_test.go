@@ -80,8 +80,8 @@ func hardSpheres(t *testing.T, fraction, restitution float64) (world, float64) {
 	k := keys{"init_file": placed(positions, velocities), "bound": side / 2, "dt": 0.01, "controller": "none", "collision_radius": 0.5}
 	melted := start(t, k).run(500)
 	k = k.with(keys{"init_file": placed(melted.positions(), melted.velocities()), "collision_restitution": restitution})
-	contact := (1 - fraction/2) / math.Pow(1-fraction, 3)
-	return start(t, k), 4 * n / math.Pow(side, 3) * contact * math.Sqrt(math.Pi)
+	contact := (1 - fraction/2) / ((1 - fraction) * (1 - fraction) * (1 - fraction))
+	return start(t, k), 4 * n / (side * side * side) * contact * math.Sqrt(math.Pi)
 }
 
 func momentum(w world) (sum vec) {

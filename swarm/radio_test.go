@@ -55,10 +55,10 @@ func TestValidTheGate(t *testing.T) {
 	same := func(a, b world) bool {
 		return slices.Equal(a.positions(), b.positions()) && slices.Equal(a.velocities(), b.velocities())
 	}
-	clear, metered := fly(keys{"comm_loss_prob": 0}), fly(keys{"comm_mode": "meter", "comm_loss_prob": 0.7})
+	lossless, metered := fly(keys{"comm_loss_prob": 0}), fly(keys{"comm_mode": "meter", "comm_loss_prob": 0.7})
 	validation.Radio.Equal(t, "A flock with loss 1 moves exactly as with no radio", same(fly(keys{"comm_loss_prob": 1}), fly(keys{"comm_range": 0})), true)
-	validation.Radio.Equal(t, "A metered flock with loss 0.7 moves exactly as one with no loss", same(metered, clear), true)
-	validation.Radio.Equal(t, "A gated one does", same(fly(keys{"comm_loss_prob": 0.7}), clear), false)
+	validation.Radio.Equal(t, "A metered flock with loss 0.7 moves exactly as one with no loss", same(metered, lossless), true)
+	validation.Radio.Equal(t, "A gated one does", same(fly(keys{"comm_loss_prob": 0.7}), lossless), false)
 	validation.Radio.Near(t, "Share of the metered flock's bundles counted as lost", metered.metric("comm_dropped_loss")/metered.metric("comm_attempted"), 0.7, 0.01)
 }
 

@@ -59,7 +59,7 @@ func (r *Radio) BytesInFlight() float64 {
 // The caller checks each slot's numbers with valid.
 func (r *Radio) Restored(step int64, valid func(Agents) error) error {
 	r.now = step
-	r.inbox.forget()
+	r.forgetViews()
 	slots := &r.state.Slots
 	if slots.Cap() != r.Latency+r.TTL || slots.Len() > slots.Cap() || int64(slots.Len()) > r.now {
 		return errors.New("the radio's slots do not fit its latency, its ttl and the step")

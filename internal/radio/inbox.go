@@ -24,7 +24,7 @@ type Held struct {
 	sentAt int32 // modulo 2³², which is far beyond any age
 }
 
-func (b *inbox) forget() { b.valid = false }
+func (b *inbox) forgetViews() { b.valid = false }
 
 // Look brings the views up to the present state. The only error is [neighbors.ErrCrowded].
 func (r *Radio) Look() error {

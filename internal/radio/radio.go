@@ -113,7 +113,7 @@ func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
 // Empty forgets the bundles in flight and in views, and keeps the counters.
 func (r *Radio) Empty() {
 	r.state.Slots = sim.NewRing[Slot](r.Latency + r.TTL)
-	r.inbox.forget()
+	r.forgetViews()
 }
 
 // loss is the draws of one step.
