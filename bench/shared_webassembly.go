@@ -2,11 +2,17 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/retick/retick/internal/engine"
 )
@@ -20,28 +26,25 @@ func wasmRows(r *report) error {
 		size := samples{float64(len(files[engine.WasmFile])) / 1e6}
 		r.row(measure, size.in(" MB"), "", size, " MB", atMost(2.5))
 	}
-	var native, wasm []string
+	var lab *wasmLab
 	for _, row := range [][]string{
-		{"fish", "fish", "500"},
-		{"boids", "boids", "500"},
-		{"swarm, 10,000 agents", "swarm", "100", "num_agents=10000"},
+		{"fish", "fish", "300"},
+		{"boids", "boids", "300"},
+		{"a flock of 800 with radio", "swarm", "300", "num_agents=800", "bound=45", "controller=flocking", "comm_range=10"},
 	} {
 		measure := "WebAssembly step of " + row[0]
 		if !r.wants(measure) {
 			continue
 		}
-		if native == nil {
-			dir, err := os.MkdirTemp("", "retick-bench-")
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(dir) //nolint:gocritic // It is made once.
-			if native, wasm, err = buildSteppers(dir); err != nil {
+		if lab == nil {
+			lab = new(wasmLab)
+			defer lab.close() //nolint:gocritic // It is made once.
+			if err := lab.open(); err != nil {
 				return err
 			}
 		}
 		var hashes [2]string
-		got, err := r.interleave(stepper(wasm, row[1:], &hashes[0]), stepper(native, row[1:], &hashes[1]))
+		got, err := r.interleave(stepper(lab.inBrowser, row[1:], &hashes[0]), stepper(lab.natively, row[1:], &hashes[1]))
 		if err != nil {
 			return err
 		}
@@ -53,30 +56,68 @@ func wasmRows(r *report) error {
 	return nil
 }
 
-// buildSteppers returns the commands that run bench/stepper natively and in WebAssembly.
-func buildSteppers(dir string) (native, wasm []string, err error) {
-	root, err := output(exec.Command("go", "env", "GOROOT"))
-	native = []string{filepath.Join(dir, "native")}
-	wasm = []string{"node", filepath.Join(strings.TrimSpace(root), "lib", "wasm", "wasm_exec_node.js"), filepath.Join(dir, "wasm")}
-	if err == nil {
-		_, err = output(exec.Command("go", "build", "-o", native[0], "./bench/stepper"))
-	}
-	if err == nil {
-		build := exec.Command("go", "build", "-trimpath", "-o", wasm[2], "./bench/stepper")
-		build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-		_, err = output(build)
-	}
-	return native, wasm, err
-}
-
-func stepper(command, args []string, hash *string) side {
+func stepper(run func(args []string) (string, error), args []string, hash *string) side {
 	return func() (micros float64, err error) {
-		cmd := exec.Command(command[0], append(command[1:len(command):len(command)], args...)...)
-		cmd.Env = []string{"RETICK_SIMD=off", "GOMAXPROCS=1", "PATH=" + os.Getenv("PATH")}
-		said, err := output(cmd)
+		said, err := run(args)
 		if err == nil {
 			_, err = fmt.Sscan(said, &micros, hash)
 		}
 		return micros, err
 	}
+}
+
+// wasmLab runs bench/stepper natively and in Chromium.
+type wasmLab struct {
+	dir     string
+	browser context.Context
+	closers []func()
+}
+
+func (l *wasmLab) open() (err error) {
+	if l.dir, err = os.MkdirTemp("", "retick-bench-"); err != nil {
+		return err
+	}
+	l.closers = append(l.closers, func() { os.RemoveAll(l.dir) })
+	wasm := exec.Command("go", "build", "-trimpath", "-o", filepath.Join(l.dir, "stepper.wasm"), "./bench/stepper")
+	wasm.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	_, wasmErr := output(wasm)
+	_, nativeErr := output(exec.Command("go", "build", "-o", filepath.Join(l.dir, "stepper"), "./bench/stepper"))
+	files, err := engine.Get(context.Background())
+	if err := errors.Join(wasmErr, nativeErr, err); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(l.dir, engine.ExecFile), files[engine.ExecFile], 0o666); err != nil {
+		return err
+	}
+	web := httptest.NewServer(http.FileServer(http.Dir(l.dir)))
+	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))...)
+	browser, quit := chromedp.NewContext(allocator)
+	l.browser, l.closers = browser, append(l.closers, web.Close, release, quit)
+	return chromedp.Do(browser, chromedp.Navigate(web.URL))
+}
+
+func (l *wasmLab) close() {
+	for _, closer := range slices.Backward(l.closers) {
+		closer()
+	}
+}
+
+func (l *wasmLab) natively(args []string) (string, error) {
+	cmd := exec.Command(filepath.Join(l.dir, "stepper"), args...)
+	cmd.Env = append(os.Environ(), "RETICK_SIMD=off", "GOMAXPROCS=1")
+	return output(cmd)
+}
+
+func (l *wasmLab) inBrowser(args []string) (string, error) {
+	argv, _ := json.Marshal(append([]string{"stepper"}, args...)) // Strings always encode.
+	return chromedp.Run(l.browser, chromedp.Evaluate[string](fmt.Sprintf(`(async () => {
+		await import("/wasm_exec.js");
+		globalThis.compiled ??= await WebAssembly.compileStreaming(fetch("stepper.wasm"));
+		const go = Object.assign(new Go(), {argv: %s});
+		let said = "";
+		console.log = (line) => (said += line);
+		await go.run(await WebAssembly.instantiate(compiled, go.importObject));
+		return said;
+	})()`, argv), chromedp.EvalAwaitPromise))
 }
