@@ -34,7 +34,7 @@ func TestBinsMatchAllPairs(t *testing.T) {
 		positions := make([]dmath.Vec2, 1+r.IntN(140))
 		bins := NewBins(box, radius, len(positions))
 		if seed%2 == 1 {
-			bins.index = newBinLists(box, radius, len(positions))
+			bins.masks, bins.lists = nil, newBinLists(box, radius, len(positions))
 		}
 		for move := range 3 * len(positions) {
 			i, to := move%len(positions), dmath.Vec2{X: coordinate(), Y: coordinate()}

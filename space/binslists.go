@@ -13,12 +13,13 @@ type binLists struct {
 	// The first agents links are the agents', and each of the rest heads a cell's ring.
 	agents int
 	links  []binLink
+	found  []int
 }
 
 type binLink struct{ next, previous int32 }
 
 func newBinLists(box Box, radius float64, n int) *binLists {
-	l := &binLists{strips: newStrips(box, radius, 2, int(math.Sqrt(float64(n)))), agents: n}
+	l := &binLists{strips: newStrips(box, radius, 2, int(math.Sqrt(float64(n)))), agents: n, found: make([]int, 0, n)}
 	l.links = make([]binLink, n+l.count*l.count)
 	for i := range l.links {
 		l.links[i] = binLink{int32(i), int32(i)}
@@ -37,16 +38,17 @@ func (l *binLists) move(i int, to dmath.Vec2) {
 	links[first].previous, links[head].next = int32(i), int32(i)
 }
 
-func (l *binLists) around(p dmath.Vec2, found []int32) []int32 {
+// around returns, in ascending order, at least the agents that are near p.
+func (l *binLists) around(p dmath.Vec2) []int {
 	firstX, endX := l.span(p.X)
 	firstY, endY := l.span(p.Y)
 	endX, endY = endX+l.count*oneIf(firstX >= endX), endY+l.count*oneIf(firstY >= endY)
-	found = found[:0]
+	found := l.found
 	for y := firstY; y < endY; y++ {
 		for x := firstX; x < endX; x++ {
 			head := l.head(x-l.count*oneIf(x >= l.count), y-l.count*oneIf(y >= l.count))
 			for i := l.links[head].next; i != head; i = l.links[i].next {
-				found = append(found, i)
+				found = append(found, int(i))
 			}
 		}
 	}

@@ -1,8 +1,6 @@
 package space
 
 import (
-	"math/bits"
-
 	"github.com/retick/retick/dmath"
 )
 
@@ -17,10 +15,12 @@ type binMasks struct {
 	// below holds count+1 sets for each axis, and strip says where each agent is.
 	below [2][]uint64
 	strip [][2]int32
+	found []uint64
 }
 
 func newBinMasks(box Box, radius float64, n int) *binMasks {
-	m := &binMasks{strips: newStrips(box, radius, 16, 512), words: (n + 63) / 64, strip: make([][2]int32, n)}
+	m := &binMasks{strips: newStrips(box, radius, 12, 512), words: (n + 63) / 64, strip: make([][2]int32, n)}
+	m.found = make([]uint64, m.words)
 	for axis := range m.below {
 		m.below[axis] = make([]uint64, (m.count+1)*m.words)
 		everyone := m.set(axis, 1)
@@ -37,29 +37,35 @@ func newBinMasks(box Box, radius float64, n int) *binMasks {
 func (m *binMasks) set(axis, line int) []uint64 { return m.below[axis][line*m.words:][:m.words] }
 
 func (m *binMasks) move(i int, to dmath.Vec2) {
-	word, bit := i>>6, uint64(1)<<(i&63)
-	for axis, now := range [2]int{m.of(to.X), m.of(to.Y)} {
-		was := int(m.strip[i][axis])
-		m.strip[i][axis] = int32(now)
-		for line := min(was, now) + 1; line <= max(was, now); line++ {
-			m.below[axis][line*m.words+word] ^= bit
-		}
+	was, now := m.strip[i], [2]int32{int32(m.of(to.X)), int32(m.of(to.Y))}
+	m.strip[i] = now
+	m.cross(m.below[0], i, int(was[0]), int(now[0]))
+	m.cross(m.below[1], i, int(was[1]), int(now[1]))
+}
+
+// cross flips an agent's bit for each line between two strips. Most moves cross one line or none,
+// and which of the two cannot be predicted, so that takes no branch.
+func (m *binMasks) cross(below []uint64, i, was, now int) {
+	first, last := min(was, now)+1, max(was, now)
+	below[first*m.words+i>>6] ^= uint64(oneIf(was != now)) << (i & 63)
+	for line := first + 1; line <= last; line++ {
+		below[line*m.words+i>>6] ^= 1 << (i & 63)
 	}
 }
 
-func (m *binMasks) around(p dmath.Vec2, found []int32) []int32 {
+// around returns a set with at least the agents near agent i, who is at p, and without that agent.
+func (m *binMasks) around(i int, p dmath.Vec2) []uint64 {
 	firstX, endX := m.span(p.X)
 	firstY, endY := m.span(p.Y)
 	// A span that goes round is the complement of the one between the same lines.
 	flipX, flipY := -uint64(oneIf(firstX >= endX)), -uint64(oneIf(firstY >= endY))
-	left, right, bottom, top := m.set(0, firstX), m.set(0, endX), m.set(1, firstY), m.set(1, endY)
-	everyone, n := m.set(0, m.count), 0
-	for w := range everyone {
-		set := (left[w] ^ right[w] ^ flipX) & (bottom[w] ^ top[w] ^ flipY) & everyone[w]
-		for ; set != 0; set &= set - 1 {
-			found[n] = int32(w<<6 + bits.TrailingZeros64(set))
-			n++
-		}
+	found, n := m.found, len(m.found)
+	left, right := m.below[0][firstX*n:][:n], m.below[0][endX*n:][:n]
+	bottom, top := m.below[1][firstY*n:][:n], m.below[1][endY*n:][:n]
+	for w := range found {
+		found[w] = (left[w] ^ right[w] ^ flipX) & (bottom[w] ^ top[w] ^ flipY)
 	}
-	return found[:n]
+	found[n-1] &= ^uint64(0) >> (-len(m.strip) & 63)
+	found[i>>6] &^= 1 << (i & 63)
+	return found
 }

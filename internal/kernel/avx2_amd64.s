@@ -973,3 +973,65 @@ loop:
 	MOVQ         AX, fine+56(FP)
 	VZEROUPPER
 	RET
+
+// func nearAVX2(out *int, points *float64, set []uint64, lookout *float64) int
+// Requires: AVX, CMOV
+TEXT ·nearAVX2(SB), NOSPLIT, $0-56
+	MOVQ     out+0(FP), AX
+	MOVQ     points+8(FP), CX
+	MOVQ     lookout+40(FP), DX
+	MOVQ     set_base+16(FP), BX
+	MOVQ     set_len+24(FP), SI
+	XORQ     R8, R8
+	MOVQ     AX, DI
+	VMOVSD   (DX), X0
+	VMOVHPD  8(DX), X0, X0
+	VMOVDDUP 16(DX), X1
+	VMOVSD   24(DX), X2
+	VPCMPEQQ X0, X0, X3
+	VPSLLQ   $0x3f, X3, X3
+	VANDNPD  X3, X0, X3
+	VADDPD   X1, X1, X4
+	VORPD    X3, X4, X4
+
+nextWord:
+	SUBQ  $0x01, SI
+	JB    done
+	MOVQ  (BX), DX
+	ADDQ  $0x08, BX
+	TESTQ DX, DX
+	JZ    wordDone
+
+nextPoint:
+	XORQ      R9, R9
+	BSFQ      DX, R9
+	ADDQ      R8, R9
+	MOVQ      R9, (DI)
+	SHLQ      $0x04, R9
+	VMOVUPD   (CX)(R9*1), X5
+	VSUBPD    X0, X5, X5
+	VXORPD    X3, X5, X6
+	VCMPPD    $0x01, X6, X1, X6
+	VANDPD    X4, X6, X6
+	VSUBPD    X6, X5, X5
+	VMOVUPD   X5, 8(DI)
+	VMULPD    X5, X5, X6
+	VUNPCKHPD X6, X6, X5
+	VADDSD    X5, X6, X6
+	VMOVSD    X6, 24(DI)
+	LEAQ      32(DI), R9
+	VUCOMISD  X6, X2
+	CMOVQCC   R9, DI
+	LEAQ      -1(DX), R9
+	ANDQ      R9, DX
+	JNZ       nextPoint
+
+wordDone:
+	ADDQ $0x40, R8
+	JMP  nextWord
+
+done:
+	SUBQ AX, DI
+	SHRQ $0x05, DI
+	MOVQ DI, ret+48(FP)
+	RET

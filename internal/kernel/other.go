@@ -29,3 +29,5 @@ func rankAVX2(*int32, []int32) { panic(unreachable) }
 func dropAVX2(_ *uint64, _ []int32, _ *int32, _, _, _ uint32) { panic(unreachable) }
 
 func sumAVX2(*uint64, []float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }
+
+func nearAVX2(*int, *float64, []uint64, *float64) int { panic(unreachable) }

@@ -19,6 +19,7 @@ func main() {
 	pack()
 	drop()
 	sum()
+	near()
 	Generate()
 }
 
