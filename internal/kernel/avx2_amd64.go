@@ -33,4 +33,4 @@ func dropAVX2(mask *uint64, senders []int32, receivers *int32, senderKey uint32,
 func sumAVX2(mask *uint64, terms []float64, toCoarse float64, toFine float64) (coarse uint64, fine uint64)
 
 //go:noescape
-func nearAVX2(out *int, points *float64, set []uint64, lookout *float64) int
+func nearAVX2(out *int, points *float64, set []uint64, list *int32, lookout *float64) int

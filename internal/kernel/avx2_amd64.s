@@ -974,16 +974,74 @@ loop:
 	VZEROUPPER
 	RET
 
-// func nearAVX2(out *int, points *float64, set []uint64, lookout *float64) int
-// Requires: AVX, CMOV
-TEXT ·nearAVX2(SB), NOSPLIT, $0-56
-	MOVQ     out+0(FP), AX
-	MOVQ     points+8(FP), CX
-	MOVQ     lookout+40(FP), DX
-	MOVQ     set_base+16(FP), BX
-	MOVQ     set_len+24(FP), SI
-	XORQ     R8, R8
-	MOVQ     AX, DI
+// func nearAVX2(out *int, points *float64, set []uint64, list *int32, lookout *float64) int
+// Requires: AVX, BMI, CMOV, POPCNT
+TEXT ·nearAVX2(SB), NOSPLIT, $0-64
+	MOVQ out+0(FP), AX
+	MOVQ points+8(FP), CX
+	MOVQ lookout+48(FP), DX
+	MOVQ set_base+16(FP), BX
+	MOVQ set_len+24(FP), SI
+	MOVQ list+40(FP), DI
+	XORQ R8, R8
+	XORQ R9, R9
+	XORQ R10, R10
+
+nextWord:
+	MOVQ    (BX), R11
+	POPCNTQ R11, R12
+	ADDQ    R12, R9
+
+nextBits:
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, (DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 4(DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 8(DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 12(DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 16(DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 20(DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 24(DI)(R8*4)
+	LEAQ     -1(R11), R13
+	TZCNTQ   R11, R12
+	ANDQ     R13, R11
+	ADDL     R10, R12
+	MOVL     R12, 28(DI)(R8*4)
+	ADDQ     $0x08, R8
+	CMPQ     R8, R9
+	JB       nextBits
+	MOVQ     R9, R8
+	ADDQ     $0x40, R10
+	ADDQ     $0x08, BX
+	DECQ     SI
+	JNZ      nextWord
+	MOVQ     AX, BX
 	VMOVSD   (DX), X0
 	VMOVHPD  8(DX), X0, X0
 	VMOVDDUP 16(DX), X1
@@ -993,45 +1051,34 @@ TEXT ·nearAVX2(SB), NOSPLIT, $0-56
 	VANDNPD  X3, X0, X3
 	VADDPD   X1, X1, X4
 	VORPD    X3, X4, X4
-
-nextWord:
-	SUBQ  $0x01, SI
-	JB    done
-	MOVQ  (BX), DX
-	ADDQ  $0x08, BX
-	TESTQ DX, DX
-	JZ    wordDone
+	XORQ     DX, DX
+	TESTQ    R8, R8
+	JZ       done
 
 nextPoint:
-	XORQ      R9, R9
-	BSFQ      DX, R9
-	ADDQ      R8, R9
-	MOVQ      R9, (DI)
-	SHLQ      $0x04, R9
-	VMOVUPD   (CX)(R9*1), X5
+	MOVL      (DI)(DX*4), SI
+	MOVQ      SI, (BX)
+	SHLQ      $0x04, SI
+	VMOVUPD   (CX)(SI*1), X5
 	VSUBPD    X0, X5, X5
 	VXORPD    X3, X5, X6
 	VCMPPD    $0x01, X6, X1, X6
 	VANDPD    X4, X6, X6
 	VSUBPD    X6, X5, X5
-	VMOVUPD   X5, 8(DI)
+	VMOVUPD   X5, 8(BX)
 	VMULPD    X5, X5, X6
 	VUNPCKHPD X6, X6, X5
 	VADDSD    X5, X6, X6
-	VMOVSD    X6, 24(DI)
-	LEAQ      32(DI), R9
+	VMOVSD    X6, 24(BX)
+	LEAQ      32(BX), SI
 	VUCOMISD  X6, X2
-	CMOVQCC   R9, DI
-	LEAQ      -1(DX), R9
-	ANDQ      R9, DX
-	JNZ       nextPoint
-
-wordDone:
-	ADDQ $0x40, R8
-	JMP  nextWord
+	CMOVQCC   SI, BX
+	INCQ      DX
+	CMPQ      DX, R8
+	JB        nextPoint
 
 done:
-	SUBQ AX, DI
-	SHRQ $0x05, DI
-	MOVQ DI, ret+48(FP)
+	SUBQ AX, BX
+	SHRQ $0x05, BX
+	MOVQ BX, ret+56(FP)
 	RET

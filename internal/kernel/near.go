@@ -21,6 +21,8 @@ type Lookout struct {
 	Half float64
 	// Limit is the square of how far it sees.
 	Limit float64
+
+	list []int32 // scratch for the vector path, which reads the fields above by their offsets
 }
 
 // See measures the shortest way to a point, and reports whether that is within the limit.
@@ -39,10 +41,13 @@ func (l *Lookout) shorten(d float64) float64 {
 }
 
 // SeeAll stores, in order, those points in sight whose bits are set, and returns how many.
-// It needs room for all that are set.
+// It needs room for all that are set, and at least one point.
 func (l *Lookout) SeeAll(out []Near, points []dmath.Vec2, set []uint64) (n int) {
 	if vector {
-		return nearAVX2(&out[0].Index, &points[0].X, set, &l.From.X)
+		if len(l.list) < len(points)+Slack {
+			l.list = make([]int32, len(points)+Slack)
+		}
+		return nearAVX2(&out[0].Index, &points[0].X, set, &l.list[0], &l.From.X)
 	}
 	for w, word := range set {
 		for ; word != 0; word &= word - 1 {

@@ -30,4 +30,4 @@ func dropAVX2(_ *uint64, _ []int32, _ *int32, _, _, _ uint32) { panic(unreachabl
 
 func sumAVX2(*uint64, []float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }
 
-func nearAVX2(*int, *float64, []uint64, *float64) int { panic(unreachable) }
+func nearAVX2(*int, *float64, []uint64, *int32, *float64) int { panic(unreachable) }

@@ -15,7 +15,7 @@ import (
 var Model = sim.Define(sim.Definition[params, state]{
 	Name:     "boids",
 	Summary:  "birds that flock by cohesion, separation and alignment",
-	Memory:   func(c *context) (int64, []string) { return 256 * int64(c.Params.Birds), []string{"birds"} },
+	Memory:   func(c *context) (int64, []string) { return 128 * int64(c.Params.Birds), []string{"birds"} },
 	Init:     spawn,
 	Step:     step,
 	Restored: rebuild,

@@ -9,11 +9,12 @@ import (
 // near works on one point at a time, with x and y side by side. It stores every point, and keeps
 // those in sight by moving on, since a branch there could not be predicted.
 func near() {
-	TEXT("nearAVX2", NOSPLIT, "func(out *int, points *float64, set []uint64, lookout *float64) int")
+	TEXT("nearAVX2", NOSPLIT, "func(out *int, points *float64, set []uint64, list *int32, lookout *float64) int")
 	Pragma("noescape")
 	first, points, lookout := Load(Param("out"), GP64()), Load(Param("points"), GP64()), Load(Param("lookout"), GP64())
 	set, words := Load(Param("set").Base(), GP64()), Load(Param("set").Len(), GP64())
-	out, base := GP64(), zero()
+	out, list := GP64(), Load(Param("list"), GP64())
+	n := listBits(list, set, words)
 	MOVQ(first, out)
 
 	// Along each axis only the nearer face can be crossed, by an offset that points away from it.
@@ -29,19 +30,12 @@ func near() {
 	VADDPD(half, half, shift)
 	VORPD(away, shift, shift)
 
-	word := GP64()
-	Label("nextWord")
-	SUBQ(U8(1), words)
-	JB(LabelRef("done"))
-	MOVQ(Mem{Base: set}, word)
-	ADDQ(U8(8), set)
-	TESTQ(word, word)
-	JZ(LabelRef("wordDone"))
-
+	k := zero()
+	TESTQ(n, n)
+	JZ(LabelRef("done"))
 	Label("nextPoint")
-	index, scratch, d, t, u := zero(), GP64(), XMM(), XMM(), XMM()
-	BSFQ(word, index)
-	ADDQ(base, index)
+	index, d, t, u := GP64(), XMM(), XMM(), XMM()
+	MOVL(at(list, k, 4, 0), index.As32())
 	MOVQ(index, Mem{Base: out})
 	SHLQ(U8(4), index)
 	VMOVUPD(at(points, index, 1, 0), d)
@@ -56,13 +50,9 @@ func near() {
 	VADDSD(u, t, t)
 	VMOVSD(t, Mem{Base: out, Disp: 24})
 	advance(out, limit, t)
-	LEAQ(Mem{Base: word, Disp: -1}, scratch)
-	ANDQ(scratch, word)
-	JNZ(LabelRef("nextPoint"))
-
-	Label("wordDone")
-	ADDQ(U8(64), base)
-	JMP(LabelRef("nextWord"))
+	INCQ(k)
+	CMPQ(k, n)
+	JB(LabelRef("nextPoint"))
 
 	Label("done")
 	SUBQ(first, out)
@@ -77,4 +67,33 @@ func advance(out, limit, dist2 Register) {
 	LEAQ(Mem{Base: out, Disp: 32}, next)
 	VUCOMISD(dist2, limit)
 	CMOVQCC(next, out)
+}
+
+// listBits writes the positions of a set's bits to list, and returns how many there are. It reads
+// eight at a time, needed or not, so that most words take one pass and the branch is predictable.
+func listBits(list, set, words Register) GPVirtual {
+	n, end, base, word := zero(), zero(), zero(), GP64()
+	Label("nextWord")
+	MOVQ(Mem{Base: set}, word)
+	bits := GP64()
+	POPCNTQ(word, bits)
+	ADDQ(bits, end)
+	Label("nextBits")
+	for i := range 8 {
+		bit, rest := GP64(), GP64()
+		LEAQ(Mem{Base: word, Disp: -1}, rest)
+		TZCNTQ(word, bit) // Older CPUs take this for BSF, which differs only for zero.
+		ANDQ(rest, word)
+		ADDL(base.As32(), bit.As32())
+		MOVL(bit.As32(), at(list, n, 4, 4*i))
+	}
+	ADDQ(U8(8), n)
+	CMPQ(n, end)
+	JB(LabelRef("nextBits"))
+	MOVQ(end, n)
+	ADDQ(U8(64), base)
+	ADDQ(U8(8), set)
+	DECQ(words)
+	JNZ(LabelRef("nextWord"))
+	return n
 }
