@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -43,8 +42,7 @@ var standardModels = []standardModel{
 type work struct{ Turns, Events float64 }
 
 func mesaSuite(r *report) error {
-	python, err := installMesa()
-	if err != nil {
+	if _, err := output(exec.Command("scripts/python-env", "mesa", "bench/peers/mesa/requirements.txt")); err != nil {
 		return err
 	}
 	r.section("The three standard models, beside Mesa", mesaMethod)
@@ -59,7 +57,7 @@ func mesaSuite(r *report) error {
 		seed := 0
 		ms, err := r.interleave(
 			func() (float64, error) { seed++; return m.runOurs(seed, &ours) },
-			func() (float64, error) { return m.runMesa(python, seed, &theirs, &version) })
+			func() (float64, error) { return m.runMesa(seed, &theirs, &version) })
 		if err != nil {
 			return err
 		}
@@ -116,8 +114,8 @@ func agentIDs(w sim.World) []int64 {
 	return ids.Ints
 }
 
-func (m standardModel) runMesa(python string, seed int, total *work, version *string) (float64, error) {
-	cmd := exec.Command(python, "bench/peers/mesa/standard_models.py", m.model.Describe().Name, strconv.Itoa(seed))
+func (m standardModel) runMesa(seed int, total *work, version *string) (float64, error) {
+	cmd := exec.Command(".tools/mesa/bin/python", "bench/peers/mesa/standard_models.py", m.model.Describe().Name, strconv.Itoa(seed))
 	cmd.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
 	out, err := output(cmd)
 	if err != nil {
@@ -135,15 +133,3 @@ func (m standardModel) runMesa(python string, seed int, total *work, version *st
 	return 1000 * result.Seconds, nil
 }
 
-// installMesa returns a Python that has Mesa.
-func installMesa() (string, error) {
-	venv := filepath.Join(".tools", "mesa")
-	python := filepath.Join(venv, "bin", "python")
-	if _, err := os.Stat(python); err != nil {
-		if _, err := output(exec.Command("python3", "-m", "venv", venv)); err != nil {
-			return "", err
-		}
-	}
-	_, err := output(exec.Command(python, "-m", "pip", "install", "--quiet", "-r", "bench/peers/mesa/requirements.txt"))
-	return python, err
-}

@@ -67,7 +67,7 @@ func (t *Turn[P, C, E, G]) forget() {
 // apply carries out the orders of the universe's present entity, for as long as it lives.
 func (u *Universe[P, C, E, G]) apply(orders []order[P, C, E, G]) {
 	for i := 0; i < len(orders) && !u.self.gone; i++ {
-		if by := orders[i].by; by != (Pos{}) {
+		if by := orders[i].by; !by.isZero() {
 			u.w.move(u.self, u.self.Pos().Add(by))
 		}
 		if action := orders[i].action; action != nil {

@@ -36,6 +36,9 @@ func (p Pos) heading() Pos {
 	return Pos{sign(p.X), sign(p.Y)}
 }
 
+// isZero takes one branch. Comparing with Pos{} takes two, and for a random step the first is unpredictable.
+func (p Pos) isZero() bool { return p.X|p.Y == 0 }
+
 func (p Pos) length2() int { return p.X*p.X + p.Y*p.Y }
 
 func abs(n int) int  { return max(n, -n) }

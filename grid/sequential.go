@@ -32,7 +32,7 @@ func (w *world[P, C, E, G]) takeTurns(rows []int32, decide func(*Turn[P, C, E, G
 			continue
 		}
 		// The rest is apply for a single order, without the loop and the calls.
-		if by := t.open.by; by != (Pos{}) {
+		if by := t.open.by; !by.isZero() {
 			t.open.by = Pos{}
 			if to := e.Pos().Add(by); w.inside(to) && !w.tracked[uint8(e.kind)] {
 				e.x, e.y = int32(to.X), int32(to.Y)

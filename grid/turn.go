@@ -27,7 +27,7 @@ func (t *Turn[P, C, E, G]) Adjacent(p Pos) bool { return t.Offset(t.Pos(), p).le
 
 // Move moves the entity by an offset. A wall stops it on that axis.
 func (t *Turn[P, C, E, G]) Move(by Pos) {
-	if t.open.action != nil || t.open.by != (Pos{}) {
+	if t.open.action != nil || !t.open.by.isZero() {
 		t.closeOrder()
 	}
 	t.open.by = by
@@ -41,7 +41,7 @@ func (t *Turn[P, C, E, G]) StepToward(p Pos) { t.Move(t.Offset(t.Pos(), p).headi
 
 // StepAway moves the entity one cell directly away from p. If it stands on p, it wanders.
 func (t *Turn[P, C, E, G]) StepAway(p Pos) {
-	if away := t.Offset(p, t.Pos()).heading(); away != (Pos{}) {
+	if away := t.Offset(p, t.Pos()).heading(); !away.isZero() {
 		t.Move(away)
 	} else {
 		t.Wander()

@@ -5,6 +5,8 @@ Usage: standard_models.py MODEL SEED
 It prints one line of JSON: the seconds that construction and all steps took, and the work done.
 """
 
+# mypy: allow-subclassing-any
+
 import json
 import sys
 import time
@@ -61,6 +63,7 @@ class Boids(Counted):
 class Resident(CellAgent):
     """Moves away unless 8 of its group live within 2 cells. Its events are those moves."""
 
+    cell: Cell
     group: int
 
     def step(self) -> None:
