@@ -49,8 +49,9 @@ type Batch struct {
 type scratch struct {
 	inputs [2]sim.Input
 	peers  []arrays.Peer
-	near   []nearPeer
-	sorted []sortedAgent
+	keys   []uint64
+	near   []int
+	spots  []spot
 }
 
 // NewBatch returns a batch laid out for the first of the worlds. Zero workers means one for each core.
@@ -77,15 +78,19 @@ func NewBatch(task Task, worlds []World, agents, workers int) (*Batch, error) {
 
 // Fits returns a [*sim.ConfigError] if a swarm's arrays would not have this layout.
 func (l Layout) Fits(s arrays.Swarm) error {
-	const fixed = "an environment cannot change this key, since its spaces follow from it"
 	position, _, _, _ := s.Agents()
-	switch shape := s.Shape(); {
+	return l.fits(s.Shape(), len(position))
+}
+
+func (l Layout) fits(shape arrays.Shape, agents int) error {
+	const fixed = "an environment cannot change this key, since its spaces follow from it"
+	switch {
 	case shape.Dims != l.Dims:
 		return sim.BadKey("dims", fixed)
 	case shape.MessageSize != l.Message:
 		return sim.BadKey("comm_message_size", fixed)
-	case len(position) > l.Agents:
-		return sim.BadKey("num_agents", "%d is more than the %d that this environment was made with; make it with the most that it will need", len(position), l.Agents)
+	case agents > l.Agents:
+		return sim.BadKey("num_agents", "%d is more than the %d that this environment was made with; make it with the most that it will need", agents, l.Agents)
 	}
 	return nil
 }
@@ -158,13 +163,8 @@ func (b *Batch) inputs(s *scratch, world int, actions []float64) []sim.Input {
 	for agent, failed := range faulty {
 		row := actions[(world*b.Agents+agent)*b.Action:][:b.Action]
 		for i, a := range row {
-			switch {
-			case failed:
+			if a = min(max(a, -1), 1); failed {
 				a = 0
-			case a > 1:
-				a = 1
-			case a < -1:
-				a = -1
 			}
 			if i < b.Dims {
 				push = append(push, a*b.task.MaxAcceleration)

@@ -3,6 +3,7 @@ package rl
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/arrays"
@@ -54,11 +55,12 @@ func (u *scales) putPeer(row []float32, p *arrays.Peer, ownVelocity dmath.Vec3) 
 
 func (b *Batch) observe(s *scratch, world int, out Outcome) error {
 	swarm, first := b.worlds[world].Swarm(), world*b.Agents
-	if err := b.Fits(swarm); err != nil {
+	position, velocity, energy, faulty := swarm.Agents()
+	shape := swarm.Shape()
+	if err := b.fits(shape, len(faulty)); err != nil {
 		return err
 	}
-	position, velocity, energy, faulty := swarm.Agents()
-	u := b.scales(swarm.Shape())
+	u := b.scales(shape)
 	for agent := range b.Agents {
 		row := out.Observations[(first+agent)*b.Observation:][:b.Observation]
 		absent := agent >= len(faulty) || faulty[agent]
@@ -76,42 +78,49 @@ func (b *Batch) observe(s *scratch, world int, out Outcome) error {
 		}
 		row = u.putOwn(row, place, velocity[agent], energy[agent])
 		for _, near := range s.nearest(b.task.Peers) {
-			row = u.putPeer(row, &s.peers[near.entry], velocity[agent])
+			row = u.putPeer(row, &s.peers[near], velocity[agent])
 		}
 		clear(row)
 	}
 	earned := out.Rewards[first:][:b.Agents]
 	clear(earned)
 	if b.reward != nil {
-		b.reward(&b.task, swarm, s, earned)
+		b.reward(&b.task, swarm, shape, s, earned)
 	}
 	return nil
 }
 
-type nearPeer struct {
-	squared float64
-	entry   int
-}
-
-// nearest returns up to k entries of s.peers, by distance and then by sender.
-func (s *scratch) nearest(k int) []nearPeer {
-	near := s.near[:0]
-	for entry := range s.peers {
-		offset := s.peers[entry].Offset
-		p := nearPeer{offset.Dot(offset), entry}
-		if len(near) < k {
-			near = append(near, p)
-		} else if k == 0 || p.squared >= near[k-1].squared {
-			continue
+// nearest returns the indices of up to k entries of s.peers, by distance and then by sender.
+func (s *scratch) nearest(k int) []int {
+	const fewPeers = 16
+	n := len(s.peers)
+	s.keys, s.near = slices.Grow(s.keys[:0], n)[:n], slices.Grow(s.near[:0], n)[:n]
+	keys, near := s.keys, s.near
+	for i := range keys { // Floats that are not negative are in the order of their bits.
+		offset := &s.peers[i].Offset
+		keys[i] = math.Float64bits(offset.Dot(*offset))
+	}
+	if k = min(k, n); n <= fewPeers { // Counting ranks has no branch to mispredict.
+		for i, key := range keys {
+			rank := uint64(0)
+			for _, other := range keys[:i] {
+				rank += (other - key - 1) >> 63
+			}
+			for _, other := range keys[i+1:] {
+				rank += (other - key) >> 63
+			}
+			near[rank] = i
 		}
-		at := len(near) - 1
-		for ; at > 0 && p.squared < near[at-1].squared; at-- {
+		return near[:k]
+	}
+	for i, key := range keys { // An insertion sort that keeps only the first k in order.
+		at := min(i, k)
+		for ; at > 0 && key < keys[near[at-1]]; at-- {
 			near[at] = near[at-1]
 		}
-		near[at] = p
+		near[at] = i
 	}
-	s.near = near
-	return near
+	return near[:k]
 }
 
 // WriteState writes the truth about every agent, for a centralised critic: its position, velocity
