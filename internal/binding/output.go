@@ -88,10 +88,10 @@ func (o *output) log(t *timeline.Timeline, columns []sim.Column) error {
 
 // flush lets the caller read the file without closing the simulation.
 func (o *output) flush() error {
-	if f, ok := any(o.logger).(interface{ Flush() error }); ok && o.stepped {
-		return f.Flush()
+	if !o.stepped {
+		return nil
 	}
-	return nil
+	return o.logger.Flush()
 }
 
 func (o *output) close(t *timeline.Timeline) (err error) {

@@ -174,6 +174,9 @@ func (e *Engine) thaw(r request) (any, error) {
 	if err == nil {
 		t, err = timeline.Load(bytes.Clone(parts[0]), e.models, f.forTimeline())
 	}
+	if err == nil && f.History && f.Step > lastStep(t, f.Branch) {
+		err = fmt.Errorf("its history does not reach step %d", f.Step)
+	}
 	if err == nil && f.History {
 		err = t.SeekBranch(context.Background(), f.Branch, f.Step, nil)
 	}
@@ -184,4 +187,13 @@ func (e *Engine) thaw(r request) (any, error) {
 	s.pending = f.Pending
 	s.newWarnings() // The original has given these.
 	return e.add(s), nil
+}
+
+func lastStep(t *timeline.Timeline, branch string) int64 {
+	for _, b := range t.Branches() {
+		if b.Name == branch {
+			return b.End
+		}
+	}
+	return -1
 }

@@ -24,12 +24,11 @@ def test_output_has_the_command_lines_bytes(cli, radio, tmp_path):
     assert (tmp_path / "ours.csv").read_bytes() == (tmp_path / "theirs.csv").read_bytes()
 
 
-def test_own_columns(tmp_path):
+def test_own_columns_can_be_read_without_closing(tmp_path):
     sim = Simulation(KEYS, output_path=tmp_path / "out.csv")
     sim.step(columns={"role": ["a", "b,c", "é"], "rank": [3, 1, 2], "score": np.full(3, 0.5)})
     with pytest.raises(retick.InputError, match="late"):
         sim.step(columns={"late": [1, 2, 3]})
-    sim.close()
     last = rows(tmp_path / "out.csv")[3:]
     assert [(r["role"], r["rank"], r["score"]) for r in last] == [
         ("a", "3", "0.5"),
