@@ -156,5 +156,5 @@ type InputRequest struct {
 	Fork string `json:"fork"`
 }
 
-// AtEnd, as the step of an [InputRequest], is the last of a branch that others may be running on.
+// AtEnd is the step of an [InputRequest] for the end of a branch that others may be running on.
 const AtEnd = -1
