@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/arrays"
@@ -39,9 +40,15 @@ func (d direct) Peers(dst []arrays.Peer, agent int) ([]arrays.Peer, error) {
 		return dst, d.e.crowded()
 	}
 	peers := d.e.observedPeers(agent)
-	for i := range peers {
-		p := &peers[i]
-		dst = append(dst, arrays.Peer{ID: p.ID, Age: p.Age, Position: p.Position, Velocity: p.Velocity, Offset: p.Offset, Message: p.message(p.ID)})
+	dst = slices.Grow(dst, len(peers))[:len(dst)+len(peers)]
+	added := dst[len(dst)-len(peers):]
+	for i := range peers { // In place and a field at a time, as in Peer.fill.
+		p, to := &peers[i], &added[i]
+		to.ID, to.Age = p.ID, p.Age
+		to.Position = p.Position
+		to.Velocity = p.Velocity
+		to.Offset = p.Offset
+		to.Message = p.message(p.ID)
 	}
 	return dst, nil
 }

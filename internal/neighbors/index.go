@@ -32,7 +32,8 @@ const (
 // ErrCrowded is the error of an Update that would list more pairs than it may.
 var ErrCrowded = errors.New("too many pairs")
 
-// Index is the search for one set of points. It is a cache: it is right whatever it held before.
+// Index is the search for one set of points, whose number is fixed. It is a cache: it is right
+// wherever they were before.
 type Index struct {
 	team     Team
 	box      space.Box
@@ -78,6 +79,10 @@ func New(team Team, box space.Box, directed bool, maxPairs int64) *Index {
 // Update readies the index for finite points, which lie in the box if it is periodic.
 // The step only tells how fast they move.
 func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
+	if len(points) <= mostUnsorted {
+		ix.takeAll(points, radius)
+		return nil
+	}
 	known := len(points) == len(ix.of) && radius == ix.radius
 	ix.points = points
 	if known {

@@ -112,7 +112,7 @@ func TestAgreesWithAllPairs(t *testing.T) {
 		r := rng.NewKey(seed).Stream()
 		box := space.Box{Half: pick(r, 1, 3.1, 50, 1e9), Periodic: r.Chance(0.6)}
 		radius := box.Half * pick(r, 1e-11, 1e-4, 0.05, 0.13, 0.4, 0.65, 2.0/3, 0.7, 1, 1.3, 5)
-		n, steps := pick(r, 1, 2, 3, 17, 60, 150), 12
+		n, steps := pick(r, 1, 2, 3, 17, 25, 60, 150), 12
 		if seed%100 == 0 {
 			n, steps, radius = 2100, 3, box.Half*0.07
 		}
