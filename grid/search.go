@@ -110,33 +110,6 @@ func (v *View[P, C, E, G]) pickOn(g *group, first int32) (best *Entity[E]) {
 	return best
 }
 
-// NearestCell returns the cell nearest to an area's centre that passes the test, if any does.
-// Of those equally near it picks one at random. The test may see a cell twice, or not at all.
-func (v *View[P, C, E, G]) NearestCell(a Area, test func(C) bool) (Pos, bool) {
-	w, best := v.w, noHit
-	for reach := firstReach; ; reach *= 4 {
-		w.scan(a, reach, func(r run) bool {
-			for i, c := range w.cells[r.first:][:r.n] {
-				distance2 := Pos{r.offset.X + i, r.offset.Y}.length2()
-				if distance2 > best.distance2 || !test(c) {
-					continue
-				}
-				if h := (hit{distance2, v.lot(a.center, int64(r.first+i)), int32(r.first + i)}); h.compare(best) < 0 {
-					best = h
-				}
-			}
-			return true
-		})
-		if best.settles(a, reach) {
-			break
-		}
-	}
-	if best == noHit {
-		return Pos{}, false
-	}
-	return w.pos(int(best.at)), true
-}
-
 // isSparse reports whether it is quicker to try all of a group than the cells within reach.
 func (g *plane) isSparse(of *group, reach int) bool {
 	side := 2*min(max(reach, 0), maxRadius) + 1

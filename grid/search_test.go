@@ -173,3 +173,28 @@ func TestRandomEmptyIsUniformInACrowdAndFailsInAFullGrid(t *testing.T) {
 	start(t, def, "width=20 height=20 agents=397").run(1500)
 	wantUniform(t, counts, 3)
 }
+
+func TestNearestCellFindsTheSameAmongCellsOfOneByte(t *testing.T) {
+	if small, large := nearestCells[uint8](t), nearestCells[int64](t); !slices.Equal(small, large) || len(small) < 300 {
+		t.Errorf("found %v\nand %v", small, large)
+	}
+}
+
+func nearestCells[C uint8 | int64](t *testing.T) (found []Pos) {
+	model := Define(Definition[keys, C, None, None]{Name: "test", Size: definition().Size, Init: func(u *Universe[keys, C, None, None]) error {
+		for _, c := range u.AllCells() {
+			*c = C(u.Rand().IntN(3) * u.Rand().IntN(3))
+		}
+		for range 400 {
+			want := C(u.Rand().IntN(3))
+			if p, ok := u.NearestCell(Circle(u.RandomPos(), 2), func(c C) bool { return c == want }); ok {
+				found = append(found, p)
+			}
+		}
+		return nil
+	}})
+	if _, err := model.New(config("width=20 height=20")); err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
