@@ -125,6 +125,18 @@ func (f *folder) replace(path string, contents []byte) error {
 	return err
 }
 
+// sync waits until a file is on the disk.
+func (f *folder) sync(path string) error {
+	if !f.durable {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
 func isDiskFull(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)
 }
