@@ -45,9 +45,11 @@ export class Pane {
   /** @param {Frame | undefined} frame */
   show(frame) {
     const { view, camera } = this;
-    const [width, height] = this.#size;
     this.frame = frame;
     this.element.hidden = !frame;
+    // The observer tells of a pane that has just appeared only after the next refresh.
+    if (frame && !this.#size[0]) this.#size = [this.element.clientWidth, this.element.clientHeight];
+    const [width, height] = this.#size;
     if (!frame || !width || !height) return;
     const projection = (this.projection = new Projection(camera, frame, width, height));
     if (this.#pictureChanged(frame, width, height, devicePixelRatio, ...Object.values(camera))) {
