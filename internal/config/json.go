@@ -31,8 +31,8 @@ func parseJSON(name, text string) ([]Setting, error) {
 		typed, _ := key.(string)
 		s := Setting{Key: textfile.Name(typed), Source: name, Line: line()}
 		var value any
-		if err = in.Decode(&value); err != nil || value == nil {
-			continue
+		if err = in.Decode(&value); err != nil {
+			break
 		}
 		if fault := s.setValue(value); fault != nil {
 			faults = append(faults, fault)

@@ -15,6 +15,9 @@ import (
 
 const maxConfigBytes = 1 << 20
 
+// notSettings matches lines that are comments, YAML's marks or the fence around a pasted file.
+var notSettings = regexp.MustCompile("(?m)^[ \t]*(#.*|(---|\\.\\.\\.|```\\w*)[ \t]*(#.*)?)$")
+
 // ReadFile reads a config file, as [Parse] does.
 func ReadFile(path string) ([]Setting, error) {
 	f, err := os.Open(path)
@@ -39,6 +42,7 @@ func Parse(name string, data []byte) ([]Setting, error) {
 	if err != nil {
 		return nil, &sim.ConfigError{File: name, Cause: err.Error()}
 	}
+	text = notSettings.ReplaceAllString(text, "")
 	parse := parseLines
 	if strings.HasPrefix(textfile.Trim(text), "{") {
 		parse = parseJSON
@@ -54,7 +58,7 @@ func parseLines(name, text string) ([]Setting, error) {
 	lines := strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
 		line := stripComment(lines[i])
-		if line == "" || line == "---" || line == "..." {
+		if line == "" {
 			continue
 		}
 		at := strings.IndexAny(line, ":=")

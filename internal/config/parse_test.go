@@ -57,7 +57,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"utf-16be":        utf16Text("\ufeff"+clean, true),
 		"utf-16, no bom":  utf16Text(clean, false),
 		"pasted spaces":   "dt:\u00a00.1\u200b\nnum-agents : 1000\nintegrator: rk4\nlabel: café",
-		"json":            "\ufeff {\"dt\": 0.1, \"NUM_AGENTS\": \"1000\",\n\"integrator\": \"rk4\", \"label\": \"caf\\u00e9\", \"pattern\": null}\n",
+		"json":            "\ufeff {\"dt\": 0.1, \"NUM_AGENTS\": \"1000\",\n\"integrator\": \"rk4\", \"label\": \"caf\\u00e9\"}\n",
+		"fenced json":     "```json\n# pasted\n{\"dt\": 0.1, \"num_agents\": 1e3, \"integrator\": \"rk4\", \"label\": \"café\"}\n```",
 		"model named":     clean + "model: Toy",
 	} {
 		if run, err := load(text); err != nil || !maps.Equal(run.Config.Values, want) {
@@ -83,6 +84,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		"label: \"open":                "does not close",
 		"dt: [1, 2]":                   "belongs in a sweep file",
 		"dt: [1, 2\nlabel: x":          `a.cfg:1: dt: the list does not end`,
+		`{"dt": null}`:                 "a.cfg:1: dt: the value must be",
 		`{"dt": {"a": 1}}`:             "must be a string or a number",
 		"{\"dt\": 1,\n\"label\" 2}":    "a.cfg:2: this is not valid JSON",
 		`{"dt": 1`:                     "not valid JSON",

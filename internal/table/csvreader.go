@@ -110,8 +110,7 @@ func (r *CSVReader) Next() bool {
 			r.cells = r.cells[:len(r.cells)-1]
 		}
 		switch {
-		case r.err != nil, len(r.cells) == 0, slices.Equal(r.cells, r.Header):
-		case strings.HasPrefix(r.cells[0], "#") && len(r.cells) != len(r.Header):
+		case r.err != nil, len(r.cells) == 0, slices.Equal(r.cells, r.Header), r.isComment():
 		case len(r.cells) > len(r.Header):
 			r.err = r.Errorf("the row has %d cells and the header %d; decimal commas need semicolons between cells", len(r.cells), len(r.Header))
 		default:
@@ -119,6 +118,13 @@ func (r *CSVReader) Next() bool {
 		}
 	}
 	return false
+}
+
+// isComment is strict, since a row may start with a spreadsheet's #N/A or a name such as #7.
+func (r *CSVReader) isComment() bool {
+	first := r.cells[0]
+	alone := len(r.cells) == 1 && len(r.Header) > 1
+	return first == "#" || strings.HasPrefix(first, "# ") || alone && (strings.HasPrefix(first, "#") || first == "```")
 }
 
 // swallowsRows tells a note of several lines from a stray quote, which would hide the rows below it.

@@ -53,6 +53,7 @@ func TestFaultsNameLineAndColumn(t *testing.T) {
 	for text, want := range map[string]string{
 		"title\n\nx,y\n1,2\n\n3,\n":             "a.csv:6: column 2 (y): the cell is empty",
 		"x,y\n1,two\nNaN,1":                     "a.csv:2: column 2 (y): \"two\" is not a number\na.csv:3: column 1 (x): \"NaN\" is not a finite",
+		"x,y,note\n#N/A,2,":                     `a.csv:2: column 1 (x): "#N/A" is not a number`,
 		"x,y\n1,5,2,5":                          "a.csv:2: the row has 4 cells and the header 2",
 		"x\ty\n1,000\t2":                        `a.csv:2: column 1 (x): "1,000" is ambiguous`,
 		"x;y\n1.000;2,5":                        "both points and commas",

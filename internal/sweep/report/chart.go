@@ -88,6 +88,9 @@ func (r *Report) runsOf(point int64) string {
 	return fmt.Sprintf("%d–%d", point*r.Replicates, (point+1)*r.Replicates-1)
 }
 
+// hasBars leaves the intervals off the points behind a frontier, where they would hide it.
+func (c chart) hasBars(m mark) bool { return !c.tradeOff || m.joined }
+
 func (c chart) isEmpty() bool {
 	return !slices.ContainsFunc(c.curves, func(c curve) bool { return len(c.marks) > 0 })
 }

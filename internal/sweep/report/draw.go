@@ -62,6 +62,9 @@ func setAxis(a *plot.Axis, c chart, log bool, of func(mark) sample) {
 	for _, curve := range c.curves {
 		for _, m := range curve.marks {
 			s := of(m)
+			if !c.hasBars(m) {
+				s.squares = 0
+			}
 			low := s.mean - s.margin()
 			if log && low <= tiny {
 				low = s.mean
@@ -126,10 +129,10 @@ func (d *plotted) Plot(canvas draw.Canvas, p *plot.Plot) {
 				ink.A, radius = 80, 2
 			}
 			bar := draw.LineStyle{Color: ink, Width: 0.8}
-			if dy := m.y.margin(); dy > 0 {
+			if dy := m.y.margin(); dy > 0 && d.hasBars(m) {
 				canvas.StrokeLines(bar, []vg.Point{at(x, y-dy), at(x, y+dy)})
 			}
-			if dx := m.x.margin(); dx > 0 {
+			if dx := m.x.margin(); dx > 0 && d.hasBars(m) {
 				canvas.StrokeLines(bar, []vg.Point{at(x-dx, y), at(x+dx, y)})
 			}
 			canvas.DrawGlyph(draw.GlyphStyle{Color: ink, Radius: radius, Shape: draw.CircleGlyph{}}, at(x, y))

@@ -35,7 +35,7 @@ type Axis struct {
 }
 
 func (a Axis) label() string {
-	if a.Unit == "" {
+	if a.Unit == "" || strings.HasSuffix(a.Name, "_"+a.Unit) {
 		return a.Name
 	}
 	return a.Name + " (" + a.Unit + ")"

@@ -135,7 +135,7 @@ func (v *view) thin(a Axis, most int) []int {
 
 func (r *Report) tradeOff() view {
 	v := view{x: -1, series: []series{{}}, caption: []string{
-		"A line joins the frontier: the points that no other of their colour beats with both less along the bottom and more up the side.",
+		"A line joins the frontier: the points that no other of their colour beats with both less along the bottom and more up the side. Only they have bars.",
 	}}
 	by := r.axis(r.Figure.By)
 	if by >= 0 {
