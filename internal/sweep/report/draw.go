@@ -125,8 +125,11 @@ func (d *plotted) Plot(canvas draw.Canvas, p *plot.Plot) {
 		var line []vg.Point
 		for _, m := range curve.marks {
 			x, y, ink, radius := m.x.mean, m.y.mean, palette[i], vg.Length(2.6)
-			if d.tradeOff && !m.joined {
-				ink.A, radius = 80, 2
+			if d.tradeOff { // Later curves have smaller marks, which leave an equal one below them in sight.
+				radius = 2.2 + 2.4*vg.Length(len(d.curves)-1-i)/vg.Length(len(d.curves))
+			}
+			if !d.hasBars(m) {
+				ink.A = 90
 			}
 			bar := draw.LineStyle{Color: ink, Width: 0.8}
 			if dy := m.y.margin(); dy > 0 && d.hasBars(m) {
