@@ -4,6 +4,7 @@ package app
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image/gif"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/internal/builtin"
+	"github.com/retick/retick/sim"
 )
 
 func readGIF(path string) (*gif.GIF, error) {
@@ -71,5 +73,23 @@ func TestEveryModelRendersAsTheGallerySays(t *testing.T) {
 		args := strings.Fields(strings.ReplaceAll(string(entry[2]), "examples/", "../examples/"))
 		args = append(args, "--from", "0", "--steps", "8", "--every", "8", "--size", "128", "--no-legend")
 		checkMoves(t, args)
+	}
+}
+
+func TestCtrlCLeavesAValidGIF(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	type stepContext = sim.Context[struct{}]
+	model := sim.Define(sim.Definition[struct{}, struct{}]{Name: "m", Step: func(c *stepContext, _ *struct{}) error {
+		if c.Step == 5 {
+			interrupt()
+		}
+		return nil
+	}})
+	defer interrupt()
+	out := filepath.Join(t.TempDir(), "out.gif")
+	p := program{models: []sim.Model{model}, stdout: io.Discard, stderr: io.Discard}
+	code := p.execute(ctx, []string{"render", "m", "--size", "8", "--out", out})
+	if g, err := readGIF(out); code != 1 || err != nil || len(g.Image) < 5 || len(g.Image) > 6 {
+		t.Errorf("exit code %d, GIF %+v: %v", code, g, err)
 	}
 }

@@ -53,7 +53,8 @@ func (p *palette) choose(pix []byte) {
 		return
 	}
 	p.clusters = append(p.clusters, newCluster(p.rare))
-	for len(p.colors)+len(p.clusters) < paletteSize && p.halveWorst() {
+	for more := true; more && len(p.colors)+len(p.clusters) < paletteSize; {
+		more = p.halveWorst()
 	}
 	for _, c := range p.clusters {
 		for _, t := range c.members {

@@ -32,7 +32,6 @@ type Screen struct {
 	modes   *term.State // nil if the input is no terminal
 	shown   []byte
 	size    [2]int
-	buffer  []byte
 }
 
 // Run takes over the terminal while show runs, and gives it back however that ends, by a panic too.
@@ -141,7 +140,7 @@ func (s *Screen) Show(text []byte) error {
 
 	// The first pair of codes asks the terminal to show the whole update at once.
 	const begin, end, home, eraseLine, eraseBelow = "\x1b[?2026h", "\x1b[?2026l", "\x1b[H", "\x1b[K", "\x1b[J"
-	out, row := append(s.buffer[:0], begin+home...), 0
+	out, row := []byte(begin+home), 0
 	for line := range bytes.Lines(text) {
 		out = append(append(out, eraseLine...), bytes.TrimSuffix(line, []byte("\n"))...)
 		if row++; row == rows {
@@ -152,7 +151,6 @@ func (s *Screen) Show(text []byte) error {
 	if row < rows {
 		out = append(out, eraseBelow...)
 	}
-	s.buffer = append(out, end...)
-	_, err := s.out.Write(s.buffer)
+	_, err := s.out.Write(append(out, end...))
 	return err
 }

@@ -50,7 +50,7 @@ type state struct {
 }
 
 func spawn(c *context, s *state) error {
-	half := c.Params.Size / 2
+	half := dmath.Mul(c.Params.Size, 0.5)
 	s.Birds = make([]bird, c.Params.Birds)
 	for i := range s.Birds {
 		r := c.Rand("spawn", int64(i))
