@@ -95,6 +95,7 @@ func (m standardModel) runOurs(seed int, total *work) (float64, error) {
 	w.Metrics(&metrics)
 	events, _ := metrics.Get(m.events)
 	total.Events += events.Value
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // The collector gets no core of its own.
 	runtime.GC()
 	var times samples
 	for range 9 {
