@@ -25,6 +25,9 @@ func (s *Server) decode(body []byte, into any, schema *huma.Schema, validate boo
 	if len(body) == 0 {
 		body = []byte("{}")
 	}
+	if quick, ok := into.(interface{ decodeQuickly([]byte) bool }); ok && quick.decodeQuickly(body) {
+		return nil
+	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(into); err != nil {

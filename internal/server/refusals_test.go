@@ -36,6 +36,8 @@ func TestWrongRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST /v1/simulations", `{"model": "walk", "config": {"starts": "a"}, "files": {"a": "x\nfoo"}}`, 422, "a:2"},
 		{"POST /v1/simulations", `{"files_base64": {"a": "%"}}`, 422, "base64"},
 		{"POST ~/step", `{"steps": 1`, 400, "ends too soon"},
+		{"POST ~/step", `{"steps": +1}`, 400, "not JSON"},
+		{"POST ~/step", `{"steps": 01}`, 400, "not JSON"},
 		{"POST ~/step", `steps=1`, 400, "not JSON"},
 		{"POST ~/step", `{} {}`, 400, "more follows"},
 		{"POST ~/step", `[1]`, 422, "the body: expected an object"},

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -67,9 +68,14 @@ func (w *response) send(status int, contentType string, body []byte) error {
 	return err
 }
 
+var answerBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 func (w *response) sendJSON(status int, value any) error {
 	if quick, ok := value.(interface{ appendJSON([]byte) []byte }); ok {
-		return w.send(status, jsonType, append(quick.appendJSON(make([]byte, 0, 1024)), '\n'))
+		buffer := answerBuffers.Get().(*[]byte)
+		defer answerBuffers.Put(buffer)
+		*buffer = append(quick.appendJSON((*buffer)[:0]), '\n')
+		return w.send(status, jsonType, *buffer)
 	}
 	body, err := json.Marshal(value)
 	if err != nil {

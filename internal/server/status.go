@@ -1,7 +1,8 @@
 package server
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"slices"
 	"strconv"
 	"time"
@@ -30,7 +31,7 @@ type status struct {
 func (s *simulation) status(as role) *status {
 	r, branch := s.record.Load(), s.tl.Branch()
 	out := &status{
-		Model: r.Model, Step: s.tl.Current(), Hash: fmt.Sprintf("%016x", s.tl.Hash()), Metrics: s.readMetrics(),
+		Model: r.Model, Step: s.tl.Current(), Hash: hex.EncodeToString(binary.BigEndian.AppendUint64(nil, s.tl.Hash())), Metrics: s.readMetrics(),
 		ID: s.id, Branch: branch.Name, LastStep: branch.End, Role: as.String(), Warnings: s.tl.Warnings(),
 	}
 	if warner, ok := s.tl.World().(sim.Warner); ok {

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/retick/retick/sim"
@@ -15,6 +17,20 @@ type stepRequest struct {
 	Messages   *agentRows `json:"messages,omitempty" doc:"Each stays until it is replaced."`
 	Inputs     inputList  `json:"inputs,omitempty" doc:"Further inputs, for the first of the steps."`
 	ExpectStep *int64     `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
+}
+
+// decodeQuickly reads the commonest bodies, {} and {"steps": N}, and leaves all others to the decoder.
+func (in *stepRequest) decodeQuickly(body []byte) bool {
+	digits, opens := bytes.CutPrefix(body, []byte(`{"steps":`))
+	digits, closes := bytes.CutSuffix(bytes.TrimPrefix(digits, []byte(" ")), []byte("}"))
+	if !opens || !closes || len(digits) == 0 || digits[0] < '1' {
+		return string(body) == "{}"
+	}
+	n, err := strconv.ParseInt(string(digits), 10, 64)
+	if err == nil {
+		in.Steps = &n
+	}
+	return err == nil
 }
 
 type inputsRequest struct {

@@ -37,7 +37,7 @@ func Add(path, tenant string, admin bool) (token string, err error) {
 	return token, nil
 }
 
-// Revoke removes all of a tenant's tokens, and returns how many there were.
+// Revoke removes all of a tenant's tokens, and returns how many there were. By then no server takes them.
 func Revoke(path, tenant string) (removed int, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return 0, err
@@ -55,6 +55,7 @@ func Revoke(path, tenant string) (removed int, err error) {
 		}
 		return kept, nil
 	})
+	time.Sleep(trustFor)
 	return removed, err
 }
 

@@ -4,7 +4,11 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// trustFor spares a busy client a system call with each request. [Revoke] waits it out.
+const trustFor = 5 * time.Millisecond
 
 // Table follows a tokens file as it changes. It is safe for concurrent use.
 type Table struct {
@@ -12,6 +16,9 @@ type Table struct {
 	warn    func(error)
 	reading sync.Mutex
 	current atomic.Pointer[version]
+
+	opened       time.Time
+	trustedUntil atomic.Int64 // since opened
 }
 
 type version struct {
@@ -26,17 +33,23 @@ func Open(path string, warn func(error)) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{path: path, warn: warn}
+	t := &Table{path: path, warn: warn, opened: time.Now()}
 	t.current.Store(v)
 	return t, nil
 }
 
 // Lookup returns the entry for a token's hash, as the file has it now.
 func (t *Table) Lookup(h Hash) (Entry, bool) {
+	now := time.Since(t.opened)
+	fresh := now < time.Duration(t.trustedUntil.Load())
 	v := t.current.Load()
+	if entry, ok := v.entries[h]; ok && fresh {
+		return entry, true
+	}
 	if info, _ := os.Stat(t.path); !same(info, v.info) {
 		v = t.reload()
 	}
+	t.trustedUntil.Store(int64(now + trustFor))
 	entry, ok := v.entries[h]
 	return entry, ok
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -48,6 +49,7 @@ func TestATableFollowsItsFile(t *testing.T) {
 	if err := os.WriteFile(path, []byte("bo\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	time.Sleep(trustFor)
 	if who(bo)+who(ada) != " false false" || len(warnings) != 1 {
 		t.Errorf("with a bad file: %q, warnings %v", who(bo), warnings)
 	}
