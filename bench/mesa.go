@@ -133,4 +133,3 @@ func (m standardModel) runMesa(seed int, total *work, version *string) (float64,
 	total.Turns, total.Events, *version = total.Turns+result.Turns, total.Events+result.Events, result.Version
 	return 1000 * result.Seconds, nil
 }
-
