@@ -124,6 +124,22 @@ func TestACutFileIsWholeAgainAfterAppending(t *testing.T) {
 	}
 }
 
+func TestSectorsThatAPowerCutLeftAsZerosAreACut(t *testing.T) {
+	s, path := newSample(t), filepath.Join(t.TempDir(), "zeros.retick")
+	chunks := chunksOf(s.data)
+	firstState := chunks[slices.IndexFunc(chunks, func(c chunk) bool { return c.kind == 'K' })].end
+	for written := firstState/512*512 + 512; written < len(s.data); written += 512 {
+		data := bytes.Clone(s.data)
+		clear(data[written:])
+		ok(t, os.WriteFile(path, data, 0o666))
+		tl := get(timeline.OpenAppend(path, models, timeline.Options{}))(t)
+		ok(t, tl.Seek(t.Context(), sampleSteps, nil))
+		equal(t, tl.Hash(), s.hashes["main"][sampleSteps])
+		ok(t, tl.Close())
+		ok(t, get(timeline.Load(get(os.ReadFile(path))(t), models, timeline.Options{}))(t).Verify(t.Context(), nil))
+	}
+}
+
 func TestAFlippedBitIsReportedWithItsPlaceAndGivesNoWrongState(t *testing.T) {
 	s := newSample(t)
 	chunks := chunksOf(s.data)

@@ -113,17 +113,23 @@ func (s *Store) lastStep() int64 { return s.branches[s.index[len(s.index)-1].bra
 
 // scan admits the chunks in order, and returns where the last whole one ends.
 func (s *Store) scan(payloads bool) (offset int64, err error) {
+	// After a power cut, the sectors that were never written may read as zeros.
+	const sector = 512
+	zeros := s.trailingZeros()
+	unwritten := (zeros + sector - 1) / sector * sector
 	for offset = prefixSize; offset < s.medium.size; {
 		h, err := s.readHeader(offset)
 		if err != nil {
-			if s.onlyZeros(offset) { // What a file system may leave after a power cut.
+			if offset >= zeros || offset+headerSize > unwritten {
 				err = errCut
 			}
 			return offset, err
 		}
 		e := entryOf(h, offset, headerSize+int64(h.stored))
-		if payloads {
-			_, _, err = s.readChunk(offset, h.kind)
+		if suspect := offset+e.size > unwritten; payloads || suspect {
+			if _, _, err = s.readChunk(offset, h.kind); suspect && errors.As(err, new(*DamageError)) {
+				err = errCut
+			}
 		}
 		if err == nil && listed(h.kind) {
 			err = s.admit(e)
@@ -136,15 +142,20 @@ func (s *Store) scan(payloads bool) (offset int64, err error) {
 	return offset, nil
 }
 
-func (s *Store) onlyZeros(offset int64) bool {
+// trailingZeros returns the offset from which the file holds only zeros.
+func (s *Store) trailingZeros() int64 {
 	buffer := make([]byte, 4096)
-	for ; offset < s.medium.size; offset += int64(len(buffer)) {
-		b := buffer[:min(int64(len(buffer)), s.medium.size-offset)]
-		if s.medium.read(b, offset) != nil || bytes.Count(b, []byte{0}) < len(b) {
-			return false
+	for end := s.medium.size; end > 0; end -= int64(len(buffer)) {
+		b := buffer[:min(int64(len(buffer)), end)]
+		start := end - int64(len(b))
+		if s.medium.read(b, start) != nil {
+			return end
+		}
+		if n := len(bytes.TrimRight(b, "\x00")); n > 0 {
+			return start + int64(n)
 		}
 	}
-	return true
+	return 0
 }
 
 // CheckChunks reads all of the file that the store was opened on, and returns its first damage.
