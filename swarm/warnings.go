@@ -18,8 +18,11 @@ func (e *engine) warnings() []string {
 			all = append(all, fmt.Sprintf(format, args...))
 		}
 	}
+	set := slices.AppendSeq(p.changedSince(&e.initial), maps.Keys(config.Values))
+	slices.Sort(set)
+	set = slices.Compact(set)
 	idle := func(prefix, lacking string) {
-		for _, key := range slices.Sorted(maps.Keys(config.Values)) {
+		for _, key := range set {
 			warn(strings.HasPrefix(key, prefix) && key != lacking, "%s has no effect without %s", key, lacking)
 		}
 	}
@@ -58,4 +61,20 @@ func (e *engine) warnings() []string {
 	}
 	warn(flat > 0, "flat batteries took out %d of %d agents; drain grows with speed squared, so check energy_rate", flat, e.n)
 	return all
+}
+
+// changedSince names the radio's and the field's keys that an input has changed. It leaves out
+// comm_seed, which reseeding sets in every run.
+func (p *params) changedSince(old *params) (keys []string) {
+	for key, changed := range map[string]bool{
+		"comm_bw_kbps": p.CommBandwidth != old.CommBandwidth, "comm_bundle_kb": p.CommBundle != old.CommBundle,
+		"comm_loss_prob": p.CommLossProb != old.CommLossProb, "comm_eb0_j_per_bit": p.CommEb0 != old.CommEb0,
+		"comm_d0_m": p.CommD0 != old.CommD0, "field_strength": p.FieldStrength != old.FieldStrength,
+		"field_vx": p.FieldVX != old.FieldVX, "field_vy": p.FieldVY != old.FieldVY, "field_vz": p.FieldVZ != old.FieldVZ,
+	} {
+		if changed {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
