@@ -3,7 +3,9 @@
 package app
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/retick/retick/internal/config"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
 
 // schedule is inputs by the step at which they are given.
@@ -30,6 +33,33 @@ func (s schedule) unreached(to int64) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("the input at step %d has no effect yet: it would make step %d, and the run ends at step %d", late, late+1, to)}
+}
+
+// rehearseChanges gives a new run's first changes of keys to a spare world, one step after another,
+// so that one which clashes with the other keys is refused now and not hours into the run.
+func rehearseChanges(model sim.Model, c sim.Config, inputs schedule) error {
+	const mostSteps = 16
+	var spare *timeline.Timeline
+	for _, step := range slices.Sorted(maps.Keys(inputs)) {
+		changes := slices.DeleteFunc(slices.Clone(inputs[step]), func(in sim.Input) bool { return in.Kind != sim.SetKind })
+		if len(changes) == 0 {
+			continue
+		}
+		var err error
+		if spare == nil {
+			spare, err = timeline.New(model, c, timeline.Options{NoHistory: true})
+		}
+		if err == nil {
+			err = spare.Step(changes...)
+		}
+		if errors.Is(err, sim.ErrRefused) && errors.As(err, new(*sim.ConfigError)) {
+			return usagef("step %d: %w", step, err)
+		}
+		if err != nil || spare.Current() == mostSteps {
+			break // The run itself reports any other fault.
+		}
+	}
+	return nil
 }
 
 // inputFlags are --at and --inputs.

@@ -82,6 +82,9 @@ func (p *program) runModel(ctx context.Context, model sim.Model, run *config.Run
 	if err := checkOutputs(run, f.metrics, f.record); err != nil {
 		return 0, err
 	}
+	if err := cmp.Or(checkUnlocked(f.record), rehearseChanges(model, run.Config, inputs)); err != nil {
+		return 0, err
+	}
 	opts := f.options()
 	opts.NoHistory = f.record == ""
 	tl, err := timeline.New(model, run.Config, opts)
@@ -138,10 +141,22 @@ func (p *program) advance(ctx context.Context, tl *timeline.Timeline, logs runLo
 			return err
 		}
 		if err := tl.Step(); err != nil {
-			return withStack(fmt.Errorf("stopped after step %d: %w", step, err))
+			return stopped(tl, err, step > from)
 		}
 		bar.set(step + 1 - from)
 	}
+}
+
+// stopped is the error of a run whose next step failed.
+func stopped(tl *timeline.Timeline, err error, ran bool) error {
+	if _, recorded := tl.Size(); recorded > 0 && errors.Is(err, sim.ErrRefused) {
+		err = fmt.Errorf("%w; the recording keeps that input, so to go on without it, fork at step %d", err, tl.Current())
+	}
+	err = withStack(fmt.Errorf("stopped after step %d: %w", tl.Current(), err))
+	if ran { // Not wrapped: a config's fault would exit 2, which says that nothing was run.
+		return errors.New(err.Error())
+	}
+	return err
 }
 
 // withStack adds, to the error of a model's panic, what its author needs to find it.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/sim"
 )
@@ -39,6 +40,19 @@ func checkOutputs(run *config.Run, paths ...string) error {
 			return usageError{err}
 		}
 		taken = append(taken, target)
+	}
+	return nil
+}
+
+// checkUnlocked refuses a recording that another run is writing, before --force replaces that run's tables.
+func checkUnlocked(path string) error {
+	f, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil //nolint:nilerr // No file has no writer, and recording reports any other fault.
+	}
+	defer f.Close()
+	if err := recording.Lock(f); err != nil {
+		return usagef("%s: %w", path, err)
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retick/retick/internal/recording"
 	"github.com/retick/retick/internal/table"
 )
 
@@ -88,6 +89,23 @@ func TestAFullDiskLeavesWholeSteps(t *testing.T) {
 	}
 	if left, err := os.ReadDir(table.Parts.Target("a.csv")); err != nil || len(left) > 0 {
 		t.Errorf("a part that did not fit left %v, %v", left, err)
+	}
+}
+
+func TestForceSparesTheTablesOfARunThatIsStillRecording(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const run = "run swarm --record a.retick --metrics m.csv --force --steps 3"
+	retickOutput(t, run)
+	held, err := recording.Open("a.retick", true, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	if out, _ := exec.Command("retick", strings.Fields(run)...).CombinedOutput(); !strings.Contains(string(out), "another writer") {
+		t.Errorf("it printed %s", out)
+	}
+	if rows := len(csvRows(t, "m.csv")); rows != 4 {
+		t.Errorf("%d rows are left", rows)
 	}
 }
 
