@@ -18,7 +18,7 @@ retick() {
     kill -INT $! && wait $!
     ;;
   # The worked studies take minutes, so they are cut short.
-  "sweep examples/studies/"*) "$BIN/retick" "$@" --set replicates=1 --set steps=4 --set average_from=2 ;;
+  "sweep examples/studies/"*) "$BIN/retick" "$@" --set replicates=1 --set 'steps=[3, 4]' --set average_from=2 ;;
   *) "$BIN/retick" "$@" ;;
   esac
 }
