@@ -38,7 +38,7 @@ func wasmRows(r *report) error {
 		}
 		if lab == nil {
 			lab = new(wasmLab)
-			defer lab.close() //nolint:gocritic // It is made once.
+			defer lab.close()
 			if err := lab.open(); err != nil {
 				return err
 			}
