@@ -1,4 +1,4 @@
-// Package space is the geometry of continuous worlds: boxes that may wrap, and the search for neighbours.
+// Package space is the geometry of continuous worlds: boxes that may wrap, and a search for neighbours.
 //
 // The package touches no clock, file or network, and gives the same bits on every CPU.
 package space

@@ -14,7 +14,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/retick/retick"
 	"github.com/retick/retick/internal/source"
 )
 
@@ -50,7 +49,7 @@ func Create(dir, kind string) (name string, err error) {
 		"model/model_test.go": named(mustRead(templates, "templates/model_test.go.txt")),
 		"README.md":           named(mustRead(templates, "templates/README.md.txt")),
 		"go.mod":              goMod(name),
-		"go.sum":              string(mustRead(retick.Source(), "go.sum")),
+		"go.sum":              string(mustRead(source.FS(), "go.sum")),
 	}
 	err = cmp.Or(source.Write(filepath.Join(dir, engineDir)), os.Mkdir(filepath.Join(dir, "model"), 0o777))
 	for file, text := range files {
@@ -104,7 +103,7 @@ var (
 
 // goMod lists all of the engine's requirements, so that the project builds without "go mod tidy".
 func goMod(name string) string {
-	engine := string(mustRead(retick.Source(), "go.mod"))
+	engine := string(mustRead(source.FS(), "go.mod"))
 	var b strings.Builder
 	fmt.Fprintf(&b, "module example.com/%s\n\n%s\n\nrequire %s v0.0.0\n\nreplace %[3]s => ./%s\n\nrequire (\n",
 		name, goLine.FindString(engine), source.Module, engineDir)

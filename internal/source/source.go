@@ -13,15 +13,19 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/retick/retick"
+	_ "github.com/retick/retick" // It sets tree.FS.
+	"github.com/retick/retick/internal/source/tree"
 )
 
 // Module is the engine's module path.
 const Module = "github.com/retick/retick"
 
+// FS returns the module's Go packages as they were built, with go.mod at the root.
+func FS() fs.FS { return tree.FS }
+
 // each visits the files that a build needs, in a fixed order.
 func each(visit func(name string, data []byte) error) error {
-	return fs.WalkDir(retick.Source(), ".", func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
@@ -30,7 +34,7 @@ func each(visit func(name string, data []byte) error) error {
 		case entry.IsDir() || strings.HasSuffix(name, "_test.go"):
 			return nil
 		}
-		data, err := fs.ReadFile(retick.Source(), name)
+		data, err := fs.ReadFile(FS(), name)
 		if err != nil {
 			return err
 		}
