@@ -33,7 +33,10 @@ func checkOutputs(run *config.Run, paths ...string) error {
 			format = run.Output.Format
 		}
 		target := format.Target(path)
-		if slices.ContainsFunc(taken, func(other string) bool { return sameFile(target, other) }) {
+		holds := func(other string) bool {
+			return other != "" && (sameFile(target, other) || format == table.Parts && sameFile(target, filepath.Dir(other)))
+		}
+		if slices.ContainsFunc(taken, holds) {
 			return usagef("%s is already read or written by this run; choose another name", target)
 		}
 		if err := table.CheckFree(path, format, run.Output.Force); err != nil {
@@ -48,7 +51,7 @@ func checkOutputs(run *config.Run, paths ...string) error {
 func checkUnlocked(path string) error {
 	f, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
-		return nil //nolint:nilerr // No file has no writer, and recording reports any other fault.
+		return nil // No file has no writer, and recording reports any other fault.
 	}
 	defer f.Close()
 	if err := recording.Lock(f); err != nil {
