@@ -90,6 +90,15 @@ func TestASwarmThatBunchesUpStopsAtTheMemoryLimit(t *testing.T) {
 	wantError(t, err, "over the limit of 8 MiB; lower num_agents or comm_range")
 }
 
+func TestViewsThatAreTooLargeToMeasureStopTheRun(t *testing.T) {
+	// Fast agents meet new peers in every step and remember them, so views outgrow the neighbours.
+	config := keys{"num_agents": 400, "controller": "none", "fault_prob": 0, "init_speed": 50, "comm_range": 40, "comm_ttl_steps": 30}.config()
+	config.MaxMemory = 3 << 19
+	w := open(t, swarm.Model, config).run(30)
+	w.Metrics(new(sim.Metrics))
+	wantError(t, w.Step(nil), "over the limit of 1.5 MiB")
+}
+
 func TestWarnings(t *testing.T) {
 	warnings := func(config sim.Config, steps int) string {
 		return strings.Join(open(t, swarm.Model, config).run(steps).World.(sim.Warner).Warnings(), "\n")

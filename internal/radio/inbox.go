@@ -12,6 +12,8 @@ type inbox struct {
 	valid bool
 	upTo  int64 // the state whose views these are
 	any   bool  // whether any slot has been delivered
+	// crowded says that a look failed. An observer cannot report that, so the next Send does.
+	crowded bool
 
 	held [][]Held // by receiver
 	// Views lie in the buffer of the task that made them. The next delivery writes the other set.
@@ -24,7 +26,7 @@ type Held struct {
 	sentAt int32 // modulo 2³², which is far beyond any age
 }
 
-func (b *inbox) forgetViews() { b.valid = false }
+func (b *inbox) forgetViews() { b.valid, b.crowded = false, false }
 
 // Look brings the views up to the present state. The only error is [neighbors.ErrCrowded].
 func (r *Radio) Look() error {
@@ -40,7 +42,7 @@ func (r *Radio) Look() error {
 	r.valid = false
 	for age := min(r.Latency+int(fresh), r.state.Slots.Len()) - 1; age >= r.Latency; age-- {
 		if err := r.takeIn(age); err != nil {
-			r.any = false
+			r.any, r.crowded = false, true
 			return err
 		}
 		r.any = true
