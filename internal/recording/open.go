@@ -144,7 +144,7 @@ func (s *Store) scan(payloads bool) (offset int64, err error) {
 
 // trailingZeros returns the offset from which the file holds only zeros.
 func (s *Store) trailingZeros() int64 {
-	buffer := make([]byte, 4096)
+	buffer := make([]byte, 512)
 	for end := s.medium.size; end > 0; end -= int64(len(buffer)) {
 		b := buffer[:min(int64(len(buffer)), end)]
 		start := end - int64(len(b))
