@@ -7,6 +7,7 @@ package sweep
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -101,7 +102,7 @@ func decode(data []byte) (*Study, error) {
 		sound = sound && len(k.Values) > 0 && (k.Files == nil || len(k.Files) == len(k.Values))
 	}
 	if !sound || s.Runs() > maxRuns {
-		return nil, fmt.Errorf("the study's description is damaged")
+		return nil, errors.New("the study's description is damaged")
 	}
 	return s, nil
 }

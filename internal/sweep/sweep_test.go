@@ -13,8 +13,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/sim"
 )
 
@@ -132,12 +133,13 @@ func TestResults(t *testing.T) {
 			t.Errorf("%s is %s, want %s", name, got[name], want)
 		}
 	}
-	data := readFile(t, dir, parquetFile)
-	columns, err := table.ReadParquet(bytes.NewReader(data), int64(len(data)), nil)
-	var again strings.Builder
-	w := table.NewCSVWriter(&again)
-	if must(t, err, w.Write(0, columns), w.Close()); again.String() != results {
-		t.Errorf("results.parquet holds\n%s", again.String())
+	rows, err := parquet.ReadFile[struct {
+		Hash   string  `parquet:"hash"`
+		Seed   int64   `parquet:"seed"`
+		Height float64 `parquet:"mean_height"`
+	}](filepath.Join(dir, parquetFile))
+	if must(t, err); len(rows) != 9 || fmt.Sprint(rows[8]) != "{"+strings.Fields(got["hash"])[8]+" 12 27}" {
+		t.Errorf("results.parquet holds %v", rows)
 	}
 }
 

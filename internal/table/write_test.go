@@ -120,8 +120,7 @@ func TestPartsNeverMix(t *testing.T) {
 		t.Fatalf("got %v, %v", parts, err)
 	}
 	last := mustRead(t, parts[1].Path)
-	columns, err := ReadParquet(strings.NewReader(last), int64(len(last)), nil)
-	if got := fmt.Sprint(columns); err != nil || got != "[{x float [10] [] []} {a text [] [] [t]}]" {
+	if got, err := read(last); err != nil || got != "position_x[10]" {
 		t.Errorf("got %s, %v", got, err)
 	}
 	must(t, os.WriteFile(filepath.Join(path+".parts", "thesis.parquet"), nil, 0o666))

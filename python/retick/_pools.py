@@ -65,7 +65,7 @@ def _start_worker(recipe: Recipe, lifeline: Any, parents_end: Any) -> None:
 @contextmanager
 def processes(recipe: Recipe, count: int) -> Iterator[Pool]:
     """Start processes that end with the block, or with this process however it dies."""
-    # A fork needs no pickling, so closures and a notebook's functions work. macOS cannot fork safely.
+    # A fork pickles nothing, so closures and a notebook's functions work. On macOS it is unsafe.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     lifeline, our_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(count, context, _start_worker, (recipe, lifeline, our_end))

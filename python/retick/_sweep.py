@@ -141,7 +141,9 @@ def _describe(study: Mapping[str, Any] | Path) -> dict[str, Any]:
         swept = isinstance(value, list | tuple | range) or np.ndim(value) > 0
         items = [key_texts({key: item}).get(str(key), "") for item in (value if swept else [value])]
         if value is not None:
-            keys.append({"key": str(key), "value": ",".join(items), "items": items if swept else None})
+            keys.append(
+                {"key": str(key), "value": ",".join(items), "items": items if swept else None}
+            )
     return {"keys": keys, "dir": os.getcwd()}
 
 

@@ -23,7 +23,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template { return template.Mu
 
 type page struct {
 	Outline
-	Title, Builds     string
+	Builds            string
 	Runs, Points      int64
 	Notes             []string
 	Failures, Alarms  remarks
@@ -53,7 +53,7 @@ type row struct {
 // WriteHTML writes the page. It loads nothing and runs no script.
 func (r *Report) WriteHTML(out io.Writer) error {
 	p := page{
-		Outline: r.Outline, Title: r.Model, Builds: strings.Join(r.builds, ", "), Runs: r.runs, Points: r.pointCount(),
+		Outline: r.Outline, Builds: strings.Join(r.builds, ", "), Runs: r.runs, Points: r.pointCount(),
 		Notes: slices.Concat(r.Warnings, r.Notes()), Failures: r.failures, Alarms: r.warnings,
 	}
 	numbers := slices.Sorted(maps.Keys(r.points))
