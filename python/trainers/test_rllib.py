@@ -2,7 +2,7 @@
 
 import math
 
-import ray
+import pytest
 from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.env.wrappers.pettingzoo_env import ParallelPettingZooEnv
 from ray.tune.registry import register_env
@@ -10,8 +10,8 @@ from ray.tune.registry import register_env
 from retick.pettingzoo import parallel_env
 
 
-def test_ppo_trains_while_agents_fail(monkeypatch):
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+@pytest.mark.usefixtures("local_ray")
+def test_ppo_trains_while_agents_fail():
     register_env("swarm", lambda keys: ParallelPettingZooEnv(parallel_env(**keys)))
     config = (
         PPOConfig()
@@ -20,13 +20,9 @@ def test_ppo_trains_while_agents_fail(monkeypatch):
         .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
         .training(train_batch_size_per_learner=300, minibatch_size=128, num_epochs=2)
     )
-    ray.init(address="local", num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1")
-    try:
-        trainer = config.build_algo()
-        result = [trainer.train() for _ in range(2)][-1]
-        trainer.stop()
-    finally:
-        ray.shutdown()
+    trainer = config.build_algo()
+    result = [trainer.train() for _ in range(2)][-1]
+    trainer.stop()
     sampled = result["env_runners"]
     assert sampled["num_env_steps_sampled_lifetime"] >= 600
     assert sampled["episode_return_mean"] < 0

@@ -26,9 +26,9 @@ def test_specs_hold(fault_prob):
 
 
 def test_forked_workers_play_the_episodes_of_the_parent():
-    def push(data):
-        return data.set(("agent", "action"), torch.ones(*data.batch_size, 4, 3))
-
+    push = TensorDictModule(
+        lambda s: -s[..., :3], [("agent", "observation")], [("agent", "action")]
+    )
     alone = make()
     alone.set_seed(5)
     wanted = alone.rollout(10, push)["next", "agent", "reward"]
