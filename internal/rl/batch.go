@@ -43,6 +43,8 @@ type Batch struct {
 	team    *parallel.Team
 	scratch []*scratch
 	faults  []error
+	// backward is the direction of the last sweep over the worlds.
+	backward bool
 }
 
 // scratch is one worker's memory.
@@ -118,7 +120,13 @@ func (b *Batch) Observe(out Outcome) error {
 func (b *Batch) Each(do func(world, worker int) error) (int, error) {
 	const agentsPerTask = 128 // Enough to outweigh handing a task to another core.
 	size := max(agentsPerTask/max(b.Agents, 1), 1)
-	b.team.Run(parallel.Tasks(len(b.worlds), size), func(task, worker int) {
+	// Each sweep starts where the last one ended, with the worlds that are still in the cache.
+	tasks := parallel.Tasks(len(b.worlds), size)
+	b.backward = !b.backward
+	b.team.Run(tasks, func(task, worker int) {
+		if b.backward {
+			task = tasks - 1 - task
+		}
 		for i, hi := parallel.Span(task, size, len(b.worlds)); i < hi; i++ {
 			b.faults[i] = do(i, worker)
 		}
