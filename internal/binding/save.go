@@ -64,6 +64,13 @@ func (s *simulation) restore(r request) (any, error) {
 
 // lastState starts a new timeline where a recording ends, and returns the inputs scheduled there.
 func lastState(data []byte, model sim.Model, o options) (*timeline.Timeline, []sim.Input, error) {
+	store, err := recording.Read(bytes.NewReader(data), int64(len(data)), o.memoryLimit())
+	if err != nil {
+		return nil, nil, err
+	}
+	if theirs, ours := store.Meta().Model, model.Describe().Name; theirs != ours {
+		return nil, nil, fmt.Errorf("the checkpoint is of %.40q, and this simulation is of %s", theirs, ours)
+	}
 	t, err := timeline.Load(data, []sim.Model{model}, o.forTimeline())
 	if err == nil {
 		err = t.Seek(context.Background(), timeline.End, nil)
@@ -74,10 +81,6 @@ func lastState(data []byte, model sim.Model, o options) (*timeline.Timeline, []s
 	// A file that was cut short is worth opening for what it has, but is no checkpoint.
 	if warnings := t.Warnings(); len(warnings) > 0 {
 		return nil, nil, errors.New(warnings[0])
-	}
-	store, err := recording.Read(bytes.NewReader(data), int64(len(data)), o.memoryLimit())
-	if err != nil {
-		return nil, nil, err
 	}
 	return t, store.Branches()[0].Planned[t.Current()], t.Restart(t.Current(), nil)
 }
