@@ -29,7 +29,7 @@ func listFlags(prefix string, commands []*cobra.Command) (lines []string) {
 }
 
 func TestCommandsAndFlagsAreKept(t *testing.T) {
-	const path = "testdata/flags.txt"
+	const path = "testdata/flags.list"
 	stored, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
