@@ -126,7 +126,8 @@ func (s *sweeper) add(r request) (any, error) {
 func (s *sweeper) close() ([]string, error) {
 	if s.stop != nil {
 		s.stop()
-		<-s.ended
+		for range s.ended { // The caller has had its error, or has stopped it.
+		}
 	}
 	return nil, s.folder.Close()
 }

@@ -127,7 +127,8 @@ func decodeLayout(body []byte) Result {
 func decodeResult(body []byte, layout Result, cells []Cell) Result {
 	in := fields(body[1:])
 	r := Result{Run: in.int(), Step: in.int(), Hash: in.word(), Error: in.text(), Warnings: in.text(), Build: layout.Build}
-	r.Cells = append(cells[:0], layout.Cells...)
+	cells = append(cells[:0], layout.Cells...)
+	r.Cells = cells
 	for i := range r.Cells {
 		switch c := &r.Cells[i]; c.Type {
 		case sim.IntColumn:

@@ -93,7 +93,7 @@ func New(o Outline) *Report {
 	if r.headline = len(leading); r.isTradeOff() {
 		leading = append(leading, r.Figure.X)
 	}
-	r.Measures = append(leading, slices.DeleteFunc(slices.Clone(o.Measures), func(name string) bool { return slices.Contains(leading, name) })...)
+	r.Measures = slices.Concat(leading, slices.DeleteFunc(slices.Clone(o.Measures), func(name string) bool { return slices.Contains(leading, name) }))
 	r.views = r.planViews()
 	show := func(number int64) {
 		r.points[number] = &point{number, make([]sample, len(r.Measures)), make([]sample, r.headline)}
