@@ -64,6 +64,13 @@ func (c *call) run(rt route, handle func(*call) error) (err error) {
 		}
 		defer t.connections.release(1)
 	}
+	if c.share != nil {
+		links := &c.tenant.linkConnections
+		if !links.take(1) {
+			return overQuota("share links have %d requests in progress, which is their part of the limit (--max-connections)", links.limit)
+		}
+		defer links.release(1)
+	}
 	if err := checkQuery(c.r, rt.query); err != nil {
 		return err
 	}

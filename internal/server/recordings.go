@@ -92,6 +92,12 @@ func (s *Server) restore(c *call) error {
 
 // download sends a complete copy of the recording, which it makes first so as not to hold the lock meanwhile.
 func (s *Server) download(c *call) error {
+	if c.share != nil {
+		if err := c.tenant.linkDownloads.enter(c.r.Context(), s.life); err != nil {
+			return err
+		}
+		defer c.tenant.linkDownloads.leave()
+	}
 	if err := c.tenant.downloads.enter(c.r.Context(), s.life); err != nil {
 		return err
 	}

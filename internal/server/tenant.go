@@ -15,11 +15,15 @@ type tenant struct {
 	name, dir string
 
 	count, memory, disk, connections, bodies meter
+	// linkConnections is the part of connections that share links may hold. The rest lets the owner revoke them.
+	linkConnections meter
 	// cores bounds how many of its long requests queue for the server's cores at once.
 	cores gate
 	// These bound the recordings being unpacked and copied, which no meter counts.
 	loads, downloads gate
-	steps            prometheus.Counter
+	// linkDownloads is the part of downloads that share links may hold.
+	linkDownloads gate
+	steps         prometheus.Counter
 
 	mu          sync.RWMutex
 	simulations map[string]*simulation
@@ -36,12 +40,13 @@ func (s *Server) tenant(name string) *tenant {
 	}
 	t := &tenant{
 		name: name, dir: s.folder.tenantDir(name), simulations: map[string]*simulation{},
-		loads: make(gate, recordingsAtOnce), downloads: make(gate, recordingsAtOnce),
+		loads: make(gate, recordingsAtOnce), downloads: make(gate, recordingsAtOnce), linkDownloads: make(gate, recordingsAtOnce-1),
 		cores: make(gate, runtime.GOMAXPROCS(0)), steps: s.telemetry.steps.WithLabelValues(name),
 	}
 	l := s.limits
 	t.count.limit, t.memory.limit, t.disk.limit = l.Simulations, l.MemoryBytes, l.DiskBytes
 	t.connections.limit, t.bodies.limit = l.Connections, bodiesAtOnce*min(l.BodyBytes, 1<<60)
+	t.linkConnections.limit = max(l.Connections-max(l.Connections/8, 1), 1)
 	stored, _ := s.tenants.LoadOrStore(name, t)
 	return stored.(*tenant)
 }
