@@ -38,6 +38,8 @@ type simulation struct {
 
 	// turn is held for the whole of a request that moves the simulation, so that two never interleave.
 	turn gate
+	// viewing lines up the viewer's questions that only read, so that a step waits for one of them at most.
+	viewing gate
 
 	// lock is held for one slice of work, and guards the fields below it.
 	lock     gate
@@ -67,7 +69,7 @@ type simulation struct {
 func (s *Server) newSimulation(t *tenant, id string, r *record) *simulation {
 	hosted := &simulation{
 		id: id, dir: filepath.Join(t.dir, simulationsDir, id), server: s, tenant: t,
-		turn: make(gate, 1), lock: make(gate, 1),
+		turn: make(gate, 1), viewing: make(gate, 1), lock: make(gate, 1),
 	}
 	hosted.life, hosted.end = context.WithCancelCause(s.life)
 	hosted.record.Store(r)

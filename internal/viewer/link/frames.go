@@ -26,6 +26,9 @@ func (s *Session) advance(ctx context.Context, r FrameRequest, q Question) (Answ
 	if err != nil || r.Step <= b.End {
 		return s.frame(ctx, r)
 	}
+	if q.MaxSteps > 0 {
+		r.Step = b.End + min(r.Step-b.End, q.MaxSteps)
+	}
 	end := Place{b.Name, b.End}
 	c, err := s.cursors.toChange(end)
 	if err != nil {

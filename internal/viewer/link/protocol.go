@@ -41,6 +41,8 @@ type Question struct {
 	MaySteer bool
 	// Sender marks the inputs that the question logs.
 	Sender string
+	// MaxSteps, unless zero, bounds how far the question runs a branch on.
+	MaxSteps int64
 	// Step, if set, takes each step of the timeline itself, so that a shared world can add its
 	// clients' inputs and tell them. The session's own cursors never use it.
 	Step func(*timeline.Timeline, []sim.Input) error
