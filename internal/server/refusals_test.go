@@ -239,3 +239,13 @@ func FuzzAgentRows(f *testing.F) {
 		}
 	})
 }
+
+func TestAWorldThatALiveKeyHasGrownCountsAtOnce(t *testing.T) {
+	r, ada, bo := startShared(t, Options{})
+	bo.createOf("swarm", `"num_agents": 400, "comm_range": 1e9`)
+	path := ada.createOf("swarm", `"num_agents": 400, "comm_range": 0.01`)
+	ada.post(path+"/inputs", `{"inputs": [{"kind": "set", "key": "comm_range", "value": "1e9"}]}`).ok()
+	if grown, born := r.tenant("ada").memory.used.Load(), r.tenant("bo").memory.used.Load(); grown < born*9/10 {
+		t.Errorf("it counts for %d bytes, and one that was made so for %d", grown, born)
+	}
+}

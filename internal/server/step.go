@@ -146,5 +146,8 @@ func (s *simulation) step(tl *timeline.Timeline, inputs []sim.Input) (err error)
 	if err == nil {
 		s.tenant.steps.Inc()
 	}
+	if slices.ContainsFunc(inputs, func(in sim.Input) bool { return in.Kind == sim.SetKind }) {
+		s.usage.remeasure = time.Time{} // The world may have grown, and then be left alone.
+	}
 	return err
 }

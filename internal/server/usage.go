@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"time"
 
@@ -34,6 +35,7 @@ func (s *simulation) measure() {
 		if s.used.After(u.remeasure) { // A world may grow. Measuring it takes a hundredth of the time at most.
 			began := time.Now()
 			u.state = int64(len(s.tl.Snapshot(nil)))
+			u.estimate = max(u.estimate, estimateNow(s.tl))
 			u.remeasure = began.Add(max(time.Second, 100*time.Since(began)))
 		}
 		memory, disk = s.tl.Size()
@@ -47,6 +49,27 @@ func (s *simulation) measure() {
 	s.tenant.memory.add(memory - u.memory)
 	s.tenant.disk.add(disk - u.disk)
 	u.memory, u.disk = memory, disk
+}
+
+// estimateNow is the model's estimate with the live keys as they stand, or zero if it has none.
+func estimateNow(tl *timeline.Timeline) int64 {
+	estimator, ok := tl.Model().(sim.Estimator)
+	if !ok {
+		return 0
+	}
+	config, now := tl.Config(), tl.Values()
+	config.Values, config.MaxMemory = map[string]string{}, 0
+	maps.Copy(config.Values, tl.Config().Values)
+	for _, p := range tl.Model().Describe().Params {
+		if value, set := now[p.Key]; set && p.Live {
+			config.Values[p.Key] = value
+		}
+	}
+	bytes, err := estimator.EstimateMemory(config)
+	if err != nil { // Not every state that a world can come to is one that it can start from.
+		return 0
+	}
+	return min(bytes, 1<<58)
 }
 
 // checkGrowth refuses to let a simulation run on once its tenant has outgrown a quota.
