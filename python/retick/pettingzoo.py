@@ -15,7 +15,7 @@ from retick._errors import ConfigError, InputError, RetickError
 from retick._simulation import Simulation
 
 try:
-    from gymnasium.spaces import Box
+    from gymnasium.spaces import Box, Space
     from pettingzoo import AECEnv, ParallelEnv
     from pettingzoo.utils.conversions import parallel_to_aec_wrapper
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
@@ -99,13 +99,13 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
         self._faulty = [False] * layout.agents
         self._cycles = 0
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> Space[Any]:
         """Return the space of an agent's own state followed by a slot for each peer."""
-        return self.observation_spaces[agent]  # type: ignore[return-value]
+        return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Box:
+    def action_space(self, agent: str) -> Space[Any]:
         """Return the space of an acceleration for each axis followed by any message."""
-        return self.action_spaces[agent]  # type: ignore[return-value]
+        return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
@@ -203,7 +203,7 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
         self._episodes.close()
 
 
-def _box(limit: float, size: int) -> Box:
+def _box(limit: float, size: int) -> Space[Any]:
     return Box(-limit, limit, (size,), np.float32)
 
 
