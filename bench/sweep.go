@@ -24,7 +24,7 @@ const sweepMethod = `
 Flocks over a lossy radio, swept over four loss rates. A sweep's time covers all that it does: checking the file, the runs, the journal, both tables and the report.
 The runs alone are a plain loop that makes each world and steps it.
 
-- Two cores: 48 runs of 200 agents for 300 steps, against those runs alone on one core.
+- Two cores: 96 runs of 200 agents for 600 steps, against those runs alone on one core.
 - Tiny runs: 100,000 runs of 10 agents for 100 steps, on one core, in a process of its own and for one round only. The runs alone are scaled up from 5,000 before and 5,000 after.
 - Memory is that process's peak, against the peak of a study a tenth the size.
 `
@@ -115,8 +115,8 @@ func sweepSuite(r *report) error {
 	r.section("Sweeps", sweepMethod)
 	if measure := "a sweep on 2 cores, against the sum of its runs"; r.wants(measure) {
 		s, err := r.interleave(
-			func() (float64, error) { return sweepSeconds(200, 300, 48, 2) },
-			func() (float64, error) { return bareSeconds(200, 300, 48) })
+			func() (float64, error) { return sweepSeconds(200, 600, 96, 2) },
+			func() (float64, error) { return bareSeconds(200, 600, 96) })
 		if err != nil {
 			return err
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// groupRows bounds the rows that a writer holds in memory.
-const groupRows = 1 << 20
+// groupCells bounds the cells that a writer holds in memory.
+const groupCells = 1 << 19
 
 // parquetEncoder writes files one after another, and keeps its buffers while their columns stay the same.
 type parquetEncoder struct {
@@ -62,7 +62,7 @@ func (e *parquetEncoder) write(columns []sim.Column) error {
 				return err
 			}
 		}
-		if e.pending += to - from; e.pending >= groupRows {
+		if e.pending += to - from; e.pending*len(columns) >= groupCells {
 			e.pending, err = 0, e.writer.Flush()
 		}
 	}
