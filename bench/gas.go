@@ -27,7 +27,7 @@ func gasOf(agents, degree int) gas {
 }
 
 func (g gas) bound() float64 {
-	return math.Cbrt(float64(g.agents-1)*4/3*math.Pi*math.Pow(gasRange, 3)/float64(g.degree)) / 2
+	return math.Cbrt(float64(g.agents-1)*4/3*math.Pi*gasRange*gasRange*gasRange/float64(g.degree)) / 2
 }
 
 // A runningGas is a world past its first steps, which fill the radio and size the lists.
