@@ -195,3 +195,21 @@ func TestATurnCannotWriteToTheUniverse(t *testing.T) {
 		}
 	})
 }
+
+func TestACopyFromAViewStandsForItsEntity(t *testing.T) {
+	r := start(t, definition(Edit(func(u *testUniverse) {
+		for e := range u.View.AllEntities(prey) {
+			if e.ID() == 0 {
+				u.MoveTo(&e, Pos{5, 5})
+			} else {
+				again := e
+				u.Remove(&e)
+				u.Remove(&again)
+			}
+		}
+		u.Globals().Log = []int64{int64(u.Population(prey)), int64(u.Count(prey, At(Pos{5, 5})))}
+	})), "agents=3").run(1)
+	if rows := r.own().rows; !slices.Equal(r.log(), []int64{1, 1}) || len(rows) != 1 || rows[0].Pos() != (Pos{5, 5}) {
+		t.Errorf("the counts are %v, and the entities %v", r.log(), rows)
+	}
+}

@@ -98,8 +98,24 @@ func (g *group) join(row int32) {
 	g.alive++
 }
 
-func (p *population[E]) remove(e *Entity[E]) {
+// holds reports whether e is a row, and not a copy of one.
+func (p *population[E]) holds(e *Entity[E]) bool {
+	return uint(e.row) < uint(len(p.rows)) && e == &p.rows[e.row]
+}
+
+// original returns the living entity that e is or is a copy of, or nil.
+func (p *population[E]) original(e *Entity[E]) *Entity[E] {
 	if e.gone {
+		return nil
+	}
+	return p.find(e.id)
+}
+
+func (p *population[E]) remove(e *Entity[E]) {
+	if !p.holds(e) {
+		e = p.original(e)
+	}
+	if e == nil || e.gone {
 		return
 	}
 	g := &p.kinds[e.kind]
@@ -115,7 +131,10 @@ func (p *population[E]) remove(e *Entity[E]) {
 }
 
 func (p *population[E]) move(e *Entity[E], to Pos) {
-	if e.gone {
+	if !p.holds(e) {
+		e = p.original(e)
+	}
+	if e == nil || e.gone {
 		return
 	}
 	if !p.inside(to) {

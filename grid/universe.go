@@ -36,8 +36,9 @@ func (u *Universe[P, C, E, G]) AllCells() iter.Seq2[Pos, *C] {
 	return func(yield func(Pos, *C) bool) {
 		w := u.w
 		for y := range w.height {
-			for x := range w.width {
-				if !yield(Pos{x, y}, &w.cells[y*w.width+x]) {
+			row := w.cells[y*w.width:][:w.width]
+			for x := range row {
+				if !yield(Pos{x, y}, &row[x]) {
 					return
 				}
 			}
@@ -84,6 +85,7 @@ func (u *Universe[P, C, E, G]) Spawn(kind Kind, at Pos, state E) *Entity[E] {
 }
 
 // MoveTo puts an entity on a cell. Beyond a wall, it stops at the wall.
+// Like Remove, it also takes the address of a copy that a view gave, and acts on the entity itself.
 func (u *Universe[P, C, E, G]) MoveTo(e *Entity[E], to Pos) { u.w.move(e, to) }
 
 // Remove takes an entity out of the universe. Nobody sees it again, and it does nothing more.
