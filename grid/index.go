@@ -86,10 +86,16 @@ func (p *population[E]) reindex(g *group) {
 	}
 	cells := p.width * p.height
 	g.empty(cells, p.total())
-	for _, row := range g.rows {
+	heads, counts, links, width := g.heads[:cells+1], g.counts[:cells+1], g.links, p.width
+	for _, row := range g.rows { // This is push, without loading each slice again.
 		e := p.row(row)
-		cell := int(e.y)*p.width + int(e.x)
-		g.push(row, cell+(cells-cell)*oneIf(e.gone))
+		cell := int(e.y)*width + int(e.x)
+		cell += (cells - cell) * oneIf(e.gone)
+		head := heads[cell]
+		links[row+1] = link{next: head, cell: int32(cell)}
+		heads[cell] = row + 1
+		counts[cell]++
+		links[head].prev = row + 1
 	}
 	for k := range p.kinds {
 		p.tracked[k] = p.tracked[k] || g == &p.kinds[k] || g == &p.everyone

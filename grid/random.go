@@ -68,3 +68,9 @@ func (v *View[P, C, E, G]) lot(center Pos, thing int64) rng.Key {
 func lotOf(key rng.Key, seeker int64, center Pos, thing int64) rng.Key {
 	return (key.At(seeker) ^ rng.Key(center.X<<32^center.Y)*0xf1357aea2e62a9c5).At(thing)
 }
+
+// inlineDraws is never called. A model seldom imports rng, and the compiler then inlines only
+// those draws that this package has inlined too.
+func inlineDraws(r *rng.Stream) (bool, int, float64) { return r.Chance(0.5), r.IntN(2), r.Range(0, 1) }
+
+var _ = inlineDraws

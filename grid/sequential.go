@@ -6,32 +6,43 @@ func Shuffled[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase
 	return phaseOf(func(w *world[P, C, E, G]) {
 		w.queue = append(w.queue[:0], w.adults(kind)...)
 		shuffle(w.queue, w.key.At(orderDraws))
-		w.takeTurns(w.queue, decide)
+		w.takeTurns(decide)
 	})
 }
 
 // InOrder is as [Shuffled], but in the order of the entities' IDs.
 func InOrder[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase[P, C, E, G] {
-	return phaseOf(func(w *world[P, C, E, G]) { w.takeTurns(w.adults(kind), decide) })
+	return phaseOf(func(w *world[P, C, E, G]) {
+		w.queue = append(w.queue[:0], w.adults(kind)...)
+		w.takeTurns(decide)
+	})
 }
 
-func (w *world[P, C, E, G]) takeTurns(rows []int32, decide func(*Turn[P, C, E, G])) {
-	t, u := w.beginTurns(1)[0], w.edit()
-	for _, row := range rows {
-		e := &w.rows[row]
+// takeTurns goes through the queue. It fetches each entity a turn early, so that no turn starts with a wait for memory.
+func (w *world[P, C, E, G]) takeTurns(decide func(*Turn[P, C, E, G])) {
+	if len(w.queue) == 0 {
+		return
+	}
+	w.queue = append(w.queue, w.queue[0]) // For the last turn to fetch.
+	t := w.beginTurns(1)[0]
+	w.edit()
+	next := &w.rows[w.queue[0]]
+	nextID := next.id
+	for _, row := range w.queue[1:] {
+		e, id := next, nextID
+		next = &w.rows[row]
+		nextID = next.id
 		if e.gone {
 			continue
 		}
-		t.become(e)
+		t.stream, w.universe.stream = streamOf(t.key, id), streamOf(w.universe.key, id)
+		t.self, w.universe.self = e, e
 		decide(t)
-		u.become(e)
 		if len(t.orders) > 0 {
-			t.closeOrder()
-			u.apply(t.orders)
-			t.orders = t.orders[:0]
+			t.applyAll()
 			continue
 		}
-		// The rest is apply for a single order, without the loop and the calls.
+		// The rest is applyAll for a single order, without the loop and the calls.
 		if by := t.open.by; !by.isZero() {
 			t.open.by = Pos{}
 			if to := e.Pos().Add(by); w.inside(to) && !w.tracked[uint8(e.kind)] {
@@ -42,7 +53,13 @@ func (w *world[P, C, E, G]) takeTurns(rows []int32, decide func(*Turn[P, C, E, G
 		}
 		if action := t.open.action; action != nil {
 			t.open.action = nil
-			action.Apply(u, e)
+			action.Apply(&w.universe, e)
 		}
 	}
+}
+
+func (t *Turn[P, C, E, G]) applyAll() {
+	t.closeOrder()
+	t.w.universe.apply(t.orders)
+	t.orders = t.orders[:0]
 }

@@ -51,7 +51,7 @@ var Model = grid.Define(grid.Definition[params, grass, animal, totals]{
 	Step: grid.Phases(
 		grid.Shuffled(sheep, func(t *turn) { t.Wander(); grid.Do(t, graze{}) }),
 		grid.Shuffled(wolf, func(t *turn) { t.Wander(); grid.Do(t, hunt{}) }),
-		grid.EachCell(regrow),
+		grid.Edit(regrow),
 	),
 	Metrics:  measure,
 	DrawCell: shade,
@@ -105,7 +105,11 @@ func live(u *universe, self *entity, fertility float64) {
 	}
 }
 
-func regrow(_ *view, _ grid.Pos, g grass) grass { return grass{max(g.Countdown-1, 0)} }
+func regrow(u *universe) {
+	for _, g := range u.AllCells() {
+		g.Countdown = max(g.Countdown-1, 0)
+	}
+}
 
 func measure(v *view, m *sim.Metrics) {
 	var grown int64
