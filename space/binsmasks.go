@@ -16,6 +16,10 @@ type binMasks struct {
 	below [2][]uint64
 	strip [][2]int32
 	found []uint64
+	// The last agent to move is filed only at the next move, and until then is in every search.
+	// So a search need not wait for the long sums that lead to its new position.
+	last   int
+	lastAt dmath.Vec2
 }
 
 func newBinMasks(box Box, radius float64, n int) *binMasks {
@@ -37,10 +41,13 @@ func newBinMasks(box Box, radius float64, n int) *binMasks {
 func (m *binMasks) set(axis, line int) []uint64 { return m.below[axis][line*m.words:][:m.words] }
 
 func (m *binMasks) move(i int, to dmath.Vec2) {
-	was, now := m.strip[i], [2]int32{int32(m.of(to.X)), int32(m.of(to.Y))}
-	m.strip[i] = now
-	m.cross(m.below[0], i, int(was[0]), int(now[0]))
-	m.cross(m.below[1], i, int(was[1]), int(now[1]))
+	last, x, y := m.last, m.of(m.lastAt.X), m.of(m.lastAt.Y)
+	m.last = i
+	m.lastAt = to
+	strip := &m.strip[last]
+	m.cross(m.below[0], last, int(strip[0]), x)
+	m.cross(m.below[1], last, int(strip[1]), y)
+	strip[0], strip[1] = int32(x), int32(y)
 }
 
 // cross flips an agent's bit for each line between two strips. Most moves cross one line or none,
@@ -66,6 +73,7 @@ func (m *binMasks) around(i int, p dmath.Vec2) []uint64 {
 		found[w] = (left[w] ^ right[w] ^ flipX) & (bottom[w] ^ top[w] ^ flipY)
 	}
 	found[n-1] &= ^uint64(0) >> (-len(m.strip) & 63)
+	found[m.last>>6] |= 1 << (m.last & 63)
 	found[i>>6] &^= 1 << (i & 63)
 	return found
 }
