@@ -47,3 +47,14 @@ func distance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// Slip reports whether typed is name but for one slip of the fingers, or two in a long name.
+// It is far stricter than [Hint], for places where a name that is not known is no error.
+func Slip(typed, name string) bool {
+	const shortest, long = 5, 8
+	most := 1
+	if len(name) >= long {
+		most = 2
+	}
+	return len(name) >= shortest && len(typed) <= len(name)+most && distance(typed, name) <= most
+}

@@ -99,6 +99,7 @@ func (c *collector) match(header []string, line int) bool {
 	if !slices.ContainsFunc(c.at[:len(c.cells)], func(at int) bool { return at >= 0 }) {
 		c.fault(line, "%s", noHeader(slices.Concat(c.names[:len(c.cells)]...)))
 	}
+	c.checkUnused(header, line)
 	return len(c.faults) == 0
 }
 
@@ -108,11 +109,17 @@ func noHeader(names []string) string {
 
 // sameColumn ignores letter case, the gaps between words and a unit in brackets.
 func sameColumn(typed, name string) bool {
+	return squeeze(columnName(typed)) == squeeze(strings.ToLower(name))
+}
+
+func columnName(typed string) string {
 	if unit := strings.IndexAny(typed, "(["); unit > 0 {
 		typed = typed[:unit]
 	}
-	return strings.ReplaceAll(textfile.Name(typed), "_", "") == strings.ReplaceAll(strings.ToLower(name), "_", "")
+	return textfile.Name(typed)
 }
+
+func squeeze(name string) string { return strings.ReplaceAll(name, "_", "") }
 
 // add takes a row in the order of names. A timestamp or an ID that is missing or no number is NaN.
 func (c *collector) add(row []float64, line int) {

@@ -74,6 +74,22 @@ func TestFaultsNameLineAndColumn(t *testing.T) {
 	}
 }
 
+func TestMisspeltColumnsAreRefused(t *testing.T) {
+	want := [][]string{{"position_x", "x"}, {"position_z"}, {"velocity_x", "vx"}, {"velocity_y"}, {"energy"}, {"faulty"}, {"value"}}
+	for column, meant := range map[string]string{
+		"velocty_x": "velocity_x", "Veloctiy Y (m/s)": "velocity_y", "vel_x": "velocity_x", "x_velocity": "velocity_x",
+		"posZ": "position_z", "postion_z": "position_z", "enrgy": "energy", "fault": "faulty", "values": "value",
+		"name": "", "speed": "", "velocity": "", "velocity_w": "", "energy_j": "", "value2": "", "acceleration_x": "",
+		"target_position_z": "", "density": "", "valid": "", "ax": "", "pos_x": "", "": "",
+	} {
+		_, err := Read("a.csv", strings.NewReader("x,"+column+"\n1,0\n"), want)
+		hint := fmt.Sprintf("a.csv:1: column 2: %q is not read; did you mean %q?", column, meant)
+		if (meant == "") != (err == nil) || err != nil && !strings.HasPrefix(err.Error(), hint) {
+			t.Errorf("%s: got %v, want a hint of %q", column, err, meant)
+		}
+	}
+}
+
 type foreignRow struct {
 	ID   int32    `parquet:"ID"`
 	X    *float32 `parquet:"x,snappy"`
