@@ -23,7 +23,15 @@ func (s *simulation) checkpoint(request) (any, error) {
 	if len(s.pending) == 0 {
 		return newReply(nil, data)
 	}
-	t, err := timeline.Load(data, []sim.Model{s.timeline.Model()}, timeline.Options{})
+	return s.withPending(data, recording.Main)
+}
+
+// withPending returns a recording with what is pending scheduled at the end of a branch.
+func (s *simulation) withPending(data []byte, branch string) (any, error) {
+	t, err := timeline.Load(data, []sim.Model{s.timeline.Model()}, timeline.Options{Workers: s.Workers, MaxMemory: s.memoryLimit()})
+	if err == nil {
+		err = t.SeekBranch(context.Background(), branch, timeline.End, nil)
+	}
 	if err == nil {
 		err = t.Schedule(map[int64][]sim.Input{t.Current(): s.pending})
 	}
@@ -37,7 +45,15 @@ func (s *simulation) recording(r request) (any, error) {
 	if !s.History {
 		return s.checkpoint(r)
 	}
-	return written(s.timeline)
+	branch := s.timeline.Branch()
+	if len(s.pending) == 0 || s.timeline.Current() < branch.End { // In the past, no branch has begun for them yet.
+		return written(s.timeline)
+	}
+	var data bytes.Buffer
+	if _, err := s.timeline.WriteTo(&data); err != nil {
+		return nil, orKind("simulation", err)
+	}
+	return s.withPending(data.Bytes(), branch.Name)
 }
 
 func written(t *timeline.Timeline) (any, error) {

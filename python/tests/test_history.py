@@ -96,3 +96,16 @@ def test_save_without_history_is_a_checkpoint_and_replaces_nothing(radio, tmp_pa
     sim.save(path, force=True)
     assert steer(Simulation.load(path), 5) == steer(sim, 5)
     assert [p.name for p in tmp_path.iterdir()] == ["a.retick"]
+
+
+@pytest.mark.parametrize("history", [False, True])
+def test_a_saved_file_holds_what_was_just_set(radio, tmp_path, history):
+    sim = Simulation(radio, history=history)
+    sim.run(5)
+    sim.set(comm_loss_prob=1)
+    sim.save(tmp_path / "a.retick")
+    loaded = Simulation.load(tmp_path / "a.retick")
+    for each in (sim, loaded):
+        each.run(5)
+    assert loaded.config["comm_loss_prob"] == "1"
+    assert loaded.hash() == sim.hash()
