@@ -96,6 +96,14 @@ func (s *simulation) attach(t *timeline.Timeline) {
 		_, _, _, faulty := s.swarm.Agents()
 		s.agents = len(faulty)
 	}
+	s.restartTrial()
+}
+
+// restartTrial drops what a study's run has averaged, if its caller has given it a new state 0.
+func (s *simulation) restartTrial() {
+	if s.trial != nil && s.timeline.Current() == 0 {
+		s.trial.Observe(0, s.timeline.World())
+	}
 }
 
 func (s *simulation) call(name []byte, r request) (any, error) {

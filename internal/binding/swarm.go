@@ -103,5 +103,6 @@ func (s *simulation) overwritten(step int64, refusal error) error {
 	if refusal != nil {
 		return fault{"input", refusal}
 	}
+	defer s.restartTrial()
 	return s.timeline.Restart(step, nil)
 }

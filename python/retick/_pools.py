@@ -10,7 +10,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -72,6 +72,11 @@ def processes(recipe: Recipe, count: int) -> Iterator[Pool]:
     with lifeline, our_end:
         try:
             yield Pool(lambda runs: pool.submit(_execute, "", None, runs), lambda: count, 0.05)
+        except BrokenExecutor as error:
+            raise RetickError(
+                "a worker process died, as from a crash in run or a lack of memory; "
+                "finished runs are kept, and the same call resumes the study"
+            ) from error
         except BaseException:
             our_end.close()
             raise

@@ -128,3 +128,31 @@ def test_a_stopped_sweep_leaves_no_worker_and_resumes(tmp_path, stop):
     subprocess.run([*command, "0"], cwd=tmp_path, env=env, check=True)
     assert 150 < len(calls.read_text().split()) < 200
     assert (tmp_path / "out/results.csv").read_text().count("\n") == 201
+
+
+def test_averages_start_again_with_a_new_first_state(tmp_path):
+    def launch(sim):
+        sim.set_state(np.zeros((1, 3)), [[2, 0, 0]], [1], [False], 0)
+
+    def warm_up(sim):
+        launch(sim)
+        sim.run(3)
+        sim.reset()
+
+    keys = {"num_agents": 1, "controller": "none", "fault_prob": 0, "steps": 4, "average_from": 0}
+    for run, moving in ((launch, True), (warm_up, False)):
+        (row,) = rows(retick.sweep(keys, tmp_path / run.__name__, run))
+        assert (float(row["kinetic_energy"]) > 0) == moving
+        assert row["mean_kinetic_energy"] == row["kinetic_energy"]
+
+
+def exit_in_run_1(sim):
+    if sim.config["seed"] == "1":
+        os._exit(3)
+
+
+def test_a_worker_that_dies_is_explained(tmp_path):
+    keys = {"num_agents": 1, "fault_prob": 0, "steps": 1, "replicates": 4}
+    with pytest.raises(retick.RetickError, match="worker process died"):
+        retick.sweep(keys, tmp_path, exit_in_run_1, workers=2)
+    assert retick.sweep(keys, tmp_path, lambda sim: None, workers=1).done == 4
