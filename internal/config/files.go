@@ -21,10 +21,7 @@ type Opener func(Setting) (name string, contents io.Reader, err error)
 
 // FromDisk opens a path. A relative one in a config file is relative to that file.
 func FromDisk(s Setting) (string, io.Reader, error) {
-	path := s.Value
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[2:])
-	}
+	path := expandHome(s.Value)
 	if s.Line > 0 && !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(s.Source), path)
 	}
@@ -33,6 +30,14 @@ func FromDisk(s Setting) (string, io.Reader, error) {
 		return path, nil, err
 	}
 	return f.Name(), f, nil
+}
+
+// expandHome does for a path in a config what a shell does for one in a command.
+func expandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	return path
 }
 
 // standIn returns the file that a path means: itself, the same with the slashes of Windows turned,

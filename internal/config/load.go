@@ -95,7 +95,7 @@ func (r *Run) setRunnerKey(key, value string) {
 	case "steps":
 		r.Config.Steps, r.HasSteps = number, true
 	case "output_path":
-		r.Output.Path = value
+		r.Output.Path = expandHome(value)
 	case "output_frequency":
 		r.Output.Every = number
 	case "output_format":

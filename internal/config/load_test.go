@@ -50,6 +50,15 @@ func TestPathsAreRelativeToTheirFile(t *testing.T) {
 	}
 }
 
+func TestOutputMayGoToTheHomeFolder(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	if run, err := load("output_path: ~/out.csv"); err != nil || run.Output.Path != filepath.Join(home, "out.csv") {
+		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
 func TestLocateAddsWhereAKeyWasSet(t *testing.T) {
 	run, err := load("\n\ndt: 1")
 	if err != nil {

@@ -23,6 +23,11 @@ ByAgent = ArrayLike | Mapping[int, ArrayLike]
 _INT64 = range(-(2**63), 2**63)
 
 
+def absolute(path: Path) -> str:
+    """Return a path that means the same in any process, with ``~`` for the home folder."""
+    return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
+
+
 def numbers(name: str, values: object, shape: tuple[int | None, ...]) -> Floats:
     """Return real numbers of any type and stride as floats. None in the shape is any length."""
     array = _as_array(name, values)

@@ -6,15 +6,15 @@ import contextlib
 import os
 import uuid
 
-from retick._arguments import Path
+from retick._arguments import Path, absolute
 
 
 def write_file(path: Path, data: bytes | memoryview, force: bool) -> None:
     """Write beside the path and then rename, so that a failure leaves any old file as it was."""
-    path = os.fsdecode(path)
+    path = absolute(path)
     if not force and os.path.lexists(path):
         raise FileExistsError(f"{path} exists; choose another name, or pass force=True")
-    folder = os.path.dirname(path) or "."
+    folder = os.path.dirname(path)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".{uuid.uuid4().hex}.part")
     try:

@@ -17,6 +17,7 @@ from retick._arguments import (
     Floats,
     Path,
     Value,
+    absolute,
     column,
     key_texts,
     numbers,
@@ -305,7 +306,7 @@ class Simulation:
 
         Unless ``history`` says otherwise, history is kept if the file has any.
         """
-        args = _options(history, workers, max_memory) | {"path": os.path.abspath(os.fsdecode(path))}
+        args = _options(history, workers, max_memory) | {"path": absolute(path)}
         sim = cls._made_by("load", _wire.pack(args))
         sim._warn(sim._handle.call("warnings"))
         return sim
@@ -351,7 +352,7 @@ def describe_config(
     """Return a config as the call "new" takes it."""
     request: dict[str, Any] = {"dir": os.getcwd(), "layers": [key_texts(keys)]}
     if isinstance(config, str | os.PathLike):
-        request["file"] = os.fsdecode(config)
+        request["file"] = absolute(config)
     elif config is not None:
         request["layers"].insert(0, key_texts(config))
     return request

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from retick import _pools, _wire
-from retick._arguments import Path, key_texts, whole
+from retick._arguments import Path, absolute, key_texts, whole
 from retick._errors import ConfigError, InputError, RetickWarning
 from retick._simulation import Simulation, _options
 from retick._study import Driver, Study
@@ -64,9 +64,9 @@ def sweep(
     if run is not None and not callable(run):
         raise InputError(f"run must be a function of a simulation, not {run!r:.40}")
     request = _describe(study) | _options(False, workers, max_memory)
-    request |= {"out": _absolute(out), "shard": str(shard or ""), "driven": run is not None}
+    request |= {"out": absolute(out), "shard": str(shard or ""), "driven": run is not None}
     others = [merge] if isinstance(merge, str | os.PathLike) else merge
-    request |= {"merge": [_absolute(other) for other in others]}
+    request |= {"merge": [absolute(other) for other in others]}
     opened = _wire.call("sweep", request | {"retry": bool(retry_failed), "force": bool(force)})
     handle, pending = opened.value["handle"], opened.value["pending"]
     try:
@@ -112,7 +112,7 @@ def rerun(
         max_memory: Refuse a world that needs more bytes than this. The default is 8 GiB.
         force: Let ``record`` overwrite a file.
     """
-    row = {"out": _absolute(out), "run": whole("number", number)}
+    row = {"out": absolute(out), "run": whole("number", number)}
     found = _wire.call("study_of", row)
     if found.value and run is None:
         raise InputError("a function drove this study; pass it as run")
@@ -127,13 +127,9 @@ def rerun(
     return sim
 
 
-def _absolute(path: Path) -> str:
-    return os.path.abspath(os.path.expanduser(os.fsdecode(path)))
-
-
 def _describe(study: Mapping[str, Any] | Path) -> dict[str, Any]:
     if isinstance(study, str | os.PathLike):
-        return {"file": os.fsdecode(study), "dir": os.getcwd()}
+        return {"file": absolute(study), "dir": os.getcwd()}
     if not isinstance(study, Mapping):
         raise ConfigError(f"a study is a path or a mapping from keys to values, not {study!r:.40}")
     keys = []

@@ -109,3 +109,15 @@ def test_a_saved_file_holds_what_was_just_set(radio, tmp_path, history):
         each.run(5)
     assert loaded.config["comm_loss_prob"] == "1"
     assert loaded.hash() == sim.hash()
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "a.cfg").write_text("fault_prob: 0")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.chdir(tmp_path)
+    sim = Simulation("~/a.cfg")
+    sim.save("~/a.retick")
+    assert Simulation.load("~/a.retick").hash() == sim.hash()
+    assert list(tmp_path.iterdir()) == [home]
