@@ -44,7 +44,7 @@ func prepareEnvironment(model sim.Model, run *config.Run, worlds int64) error {
 	const overhead = 32 << 10 // A world's config, generator and timeline.
 	need, err := estimator.EstimateMemory(run.Config)
 	if most := run.Config.MaxMemory / (need + overhead); err == nil && worlds > most {
-		return sim.BadKey("num_envs", "%d such worlds need more than %d GiB of memory; the most is %d", worlds, run.Config.MaxMemory>>30, most)
+		return sim.BadKey("num_envs", "%d such worlds need more than %d MiB of memory; the most is %d, unless you raise max_memory", worlds, run.Config.MaxMemory>>20, most)
 	}
 	return err
 }

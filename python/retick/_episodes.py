@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retick import _wire
 from retick._arguments import Floats, Path, Value, key_texts, numbers, whole
-from retick._errors import ConfigError, InputError, RetickError
+from retick._errors import ConfigError, InputError, RetickError, SimulationError
 from retick._handle import Handle, Maker
 from retick._simulation import Simulation, describe_config
 
@@ -76,13 +76,16 @@ class Episodes:
         keys: Mapping[str, Value],
         history: bool,
         workers: int,
+        max_memory: int | None,
     ) -> None:
+        _refuse_lookalikes(keys)
         self._task, self._reward = task, reward
         self._workers = count("workers", workers, 0)
         request = describe_config(config, keys) | {
             "model": "swarm",
             "history": bool(history),
             "workers": self._workers if worlds == 1 else 1,
+            "max_memory": 0 if max_memory is None else count("max_memory", max_memory, 1),
             "episodes": worlds,
         }
         first = Simulation._made_by("new", _wire.pack(request))
@@ -115,6 +118,7 @@ class Episodes:
         """Start an episode in every world: the first of a seed's sequence, or else the next."""
         changes = key_texts((options or {}).get("config") or {})
         changes = {key.strip().lower(): value for key, value in changes.items()}
+        _refuse_lookalikes(changes)
         worlds, seeds, episodes = len(self.sims), self._seeds, self._numbers
         if "seed" in changes and seed is None:
             seed = count("seed", changes["seed"], 0)
@@ -153,11 +157,11 @@ class Episodes:
         outcome = self._outcome("act", actions.tobytes())
         if self._reward is not None:
             for sim, earned, faulty in zip(self.sims, outcome.rewards, outcome.faulty, strict=True):
-                paid = numbers("the reward", self._reward(sim), (len(sim.get_faulty()),))
+                paid = _checked_reward(self._reward(sim), len(sim.get_faulty()))
                 earned[: len(paid)] = paid
                 earned[faulty] = 0
             if not np.isfinite(outcome.rewards).all():
-                raise InputError("the reward function paid a working agent NaN or infinity")
+                raise SimulationError("the reward function paid a working agent NaN or infinity")
         return outcome
 
     def _outcome(self, name: str, data: bytes) -> Outcome:
@@ -184,13 +188,25 @@ class Episodes:
             sim._handle.close()
 
 
-def choose_reward(task: str | Reward, reward: Reward | None) -> tuple[str | None, Reward | None]:
-    """Return the name of a built-in reward or the caller's own, which may come either way."""
-    if reward is None:
-        return (None, task) if callable(task) else (str(task), None)
-    if not callable(reward):
-        raise ConfigError(f"reward: {reward!r:.40} is not a function; name a built-in one as task")
-    return None, reward
+def choose_reward(task: str | Reward) -> tuple[str | None, Reward | None]:
+    """Return the name of a built-in reward, or else the caller's own."""
+    return (None, task) if callable(task) else (str(task), None)
+
+
+def _checked_reward(paid: ArrayLike, agents: int) -> Floats:
+    try:
+        return numbers("the reward", paid, (agents,))
+    except InputError as error:  # Which would promise that no step was taken.
+        raise SimulationError(str(error)) from None
+
+
+def _refuse_lookalikes(keys: Mapping[str, object]) -> None:
+    """Point from what one might guess to the option that does the job."""
+    for key in keys:
+        if str(key).startswith("reward"):
+            raise ConfigError(f"unknown key {key!r}; give your reward function, or a name, as task")
+        if key in ("steps", "max_steps", "max_episode_steps"):
+            raise ConfigError(f"{key}: the length of an episode is max_cycles")
 
 
 def count(name: str, value: object, least: int) -> int:

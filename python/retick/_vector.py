@@ -40,7 +40,6 @@ class VectorEnv:
         num_envs: int,
         task: str | Reward = "rendezvous",
         *,
-        reward: Reward | None = None,
         max_cycles: int = 100,
         num_peers: int = 4,
         max_acceleration: float = 1.0,
@@ -48,14 +47,17 @@ class VectorEnv:
         observe_position: bool = True,
         history: bool = False,
         workers: int = 0,
+        max_memory: int | None = None,
         config: Mapping[str, Value] | Path | None = None,
         **keys: Value,
     ) -> None:
         self.num_envs = count("num_envs", num_envs, 1)
         self.max_cycles = count("max_cycles", max_cycles, 1)
-        name, reward = choose_reward(task, reward)
+        name, reward = choose_reward(task)
         rules = Task(name, num_peers, max_acceleration, coverage_cap, observe_position)
-        self._episodes = Episodes(self.num_envs, rules, reward, config, keys, history, workers)
+        self._episodes = Episodes(
+            self.num_envs, rules, reward, config, keys, history, workers, max_memory
+        )
         self.sims: tuple[Simulation, ...] = self._episodes.sims
         self.num_agents = self._episodes.layout.agents
         self.observation_size = self._episodes.layout.observation

@@ -34,8 +34,7 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
     """A swarm whose agents see only themselves and what their radios have delivered.
 
     Args:
-        task: ``rendezvous``, ``flocking`` or ``coverage``.
-        reward: Your own ``reward(sim) -> (n,) array``, in place of the task's.
+        task: ``rendezvous``, ``flocking``, ``coverage``, or your own ``reward(sim) -> (n,) array``.
         max_cycles: The steps in an episode. The attribute may be changed.
         num_peers: How many of the nearest delivered peers an observation holds.
         max_acceleration: What an action of 1 comes to.
@@ -46,6 +45,7 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
         render_mode: ``rgb_array``, ``ansi``, or ``human``, which draws each step in the terminal.
         history: Keep the episode, for :meth:`save`.
         workers: The most cores that a step may use, or 0 for all.
+        max_memory: Refuse worlds that together need more bytes than this. The default is 8 GiB.
         config: A mapping of the swarm's keys, or the path of a config file.
         **keys: More keys. Unless set, ``fault_prob`` is 0, ``comm_range`` is ``bound``, and each
             episode has its own ``comm_seed``.
@@ -65,7 +65,6 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
         self,
         task: str | Reward = "rendezvous",
         *,
-        reward: Reward | None = None,
         max_cycles: int = 100,
         num_peers: int = 4,
         max_acceleration: float = 1.0,
@@ -75,6 +74,7 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
         render_mode: str | None = None,
         history: bool = False,
         workers: int = 0,
+        max_memory: int | None = None,
         config: Mapping[str, Value] | Path | None = None,
         **keys: Value,
     ) -> None:
@@ -82,9 +82,9 @@ class SwarmEnv(ParallelEnv[str, _Observation, Any]):
             raise ConfigError(f"render_mode: {render_mode!r} is not one of rgb_array, ansi, human")
         self.render_mode = render_mode
         self.max_cycles = count("max_cycles", max_cycles, 1)
-        name, reward = choose_reward(task, reward)
+        name, reward = choose_reward(task)
         rules = Task(name, num_peers, max_acceleration, coverage_cap, observe_position)
-        self._episodes = Episodes(1, rules, reward, config, keys, history, workers)
+        self._episodes = Episodes(1, rules, reward, config, keys, history, workers, max_memory)
         self.sim: Simulation = self._episodes.sims[0]
         layout = self._episodes.layout
         self.possible_agents = [f"agent_{i}" for i in range(layout.agents)]
@@ -218,7 +218,14 @@ def env(task: str | Reward = "rendezvous", **config: Any) -> AECEnv[str, _Observ
 
 
 class _InTurns(OrderEnforcingWrapper[str, _Observation, Any]):
-    """Passes ``max_cycles`` through, which PettingZoo's own wrappers do not."""
+    """Passes the environment's own attributes through, which PettingZoo's wrappers do not."""
+
+    @property
+    def sim(self) -> Simulation:
+        return self.unwrapped.sim  # type: ignore[attr-defined, no-any-return]
+
+    def save(self, path: Path, *, force: bool = False) -> None:
+        self.unwrapped.save(path, force=force)  # type: ignore[attr-defined]
 
     @property
     def max_cycles(self) -> int:

@@ -169,6 +169,8 @@ def test_a_bad_action_changes_nothing(actions, cause):
     [
         {"task": "flock"},
         {"reward": "coverage"},
+        {"steps": 500},
+        {"max_memory": 1},
         {"num_peers": -1},
         {"max_acceleration": 0},
         {"coverage_cap": float("nan")},
@@ -202,3 +204,12 @@ def test_an_episode_is_a_recording(cli, tmp_path):
     assert cli("show", tmp_path / "episode.retick", "--json")["hash"] == env.sim.hash()
     with pytest.raises(retick.RetickError, match="history=True"):
         parallel_env().save(tmp_path / "none.retick")
+
+
+def test_the_aec_form_has_the_world_and_saves_it(tmp_path):
+    turns = retick.pettingzoo.env(num_agents=1, history=True)
+    turns.reset(seed=1)
+    turns.step(np.ones(3, np.float32))
+    turns.save(tmp_path / "episode.retick")
+    assert turns.sim.step_index == 1
+    assert retick.Simulation.load(tmp_path / "episode.retick").hash() == turns.sim.hash()

@@ -94,11 +94,11 @@ def test_rewards(task, boundary):
 
 
 def test_a_reward_of_ones_own():
-    env = parallel_env(reward=lambda sim: sim.get_positions()[:, 2], **KEYS)
+    env = parallel_env(lambda sim: sim.get_positions()[:, 2], **KEYS)
     _, rewards = play(env, 15)
     assert_array_equal(rewards, np.where(env.sim.get_faulty(), 0, env.sim.get_positions()[:, 2]))
     for bad, cause in (([1, 2], "shape"), (np.full(12, np.nan), "NaN")):
-        with pytest.raises(retick.InputError, match=cause):
+        with pytest.raises(retick.SimulationError, match=cause):
             play(parallel_env(lambda _, bad=bad: bad, **KEYS), 1)
 
 
