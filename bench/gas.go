@@ -36,7 +36,7 @@ type runningGas struct {
 	world sim.World
 }
 
-func (g gas) start() (*runningGas, error) {
+func (g gas) values() map[string]string {
 	values := map[string]string{"integrator": "velocity_verlet", "controller": g.controller}
 	for key, v := range map[string]any{
 		"num_agents": g.agents, "bound": g.bound(), "comm_range": gasRange, "init_speed": gasSpeed, "dt": g.dt,
@@ -44,7 +44,11 @@ func (g gas) start() (*runningGas, error) {
 	} {
 		values[key] = fmt.Sprint(v)
 	}
-	world, err := swarm.Model.New(sim.Config{Values: values, Workers: g.workers})
+	return values
+}
+
+func (g gas) start() (*runningGas, error) {
+	world, err := swarm.Model.New(sim.Config{Values: g.values(), Workers: g.workers})
 	if err != nil {
 		return nil, err
 	}

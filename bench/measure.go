@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -86,4 +87,15 @@ func output(cmd *exec.Cmd) (string, error) {
 func child(name string, args ...string) *exec.Cmd {
 	self, _ := os.Executable() // If there is none, the command says so.
 	return exec.Command(self, append([]string{"-child", name}, args...)...)
+}
+
+// peakBytes returns the most memory that this process has held.
+func peakBytes() (int, error) {
+	status, err := os.ReadFile("/proc/self/status")
+	_, line, found := strings.Cut(string(status), "VmHWM:")
+	if !found {
+		return 0, fmt.Errorf("peak memory is read from Linux's /proc: %w", err)
+	}
+	kib, err := strconv.Atoi(strings.Fields(line)[0])
+	return kib * 1024, err
 }

@@ -33,16 +33,8 @@ func pythonSuite(r *report) error {
 	}
 	defer p.stop()
 	r.section("Python", pythonMethod)
-	g := gasOf(1000, 4)
 	bare := map[string]string{"num_agents": "1000", "fault_prob": "0"}
-	radio := map[string]string{"integrator": "velocity_verlet"}
-	for key, v := range map[string]any{
-		"num_agents": g.agents, "bound": g.bound(), "comm_range": gasRange, "init_speed": gasSpeed, "dt": g.dt,
-		"comm_loss_prob": 0.1, "comm_latency_steps": g.latency, "fault_prob": 0,
-	} {
-		radio[key] = fmt.Sprint(v)
-	}
-	if err := p.againstGo(r, "`step(array)` at 1,000 agents of the gas, against Go", radio, atMost(1.15)); err != nil {
+	if err := p.againstGo(r, "`step(array)` at 1,000 agents of the gas, against Go", gasOf(1000, 4).values(), atMost(1.15)); err != nil {
 		return err
 	}
 	if err := p.againstGo(r, "`step(array)` at 1,000 agents with no radio, against Go", bare, atMost(1.15)); err != nil {

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"math"
-	"os"
-	"regexp"
 	"runtime"
 	"strconv"
 
@@ -175,12 +173,7 @@ func swarmMemory(args []string) error {
 		return err
 	}
 	plan.Hash(running.world.State())
-	status, err := os.ReadFile("/proc/self/status")
-	peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
-	if peak == nil {
-		return fmt.Errorf("peak memory is read from Linux's /proc: %w", err)
-	}
-	kib, err := strconv.Atoi(string(peak[1]))
-	fmt.Println(kib*1024, ns)
+	peak, err := peakBytes()
+	fmt.Println(peak, ns)
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"strconv"
-	"strings"
 
 	"github.com/retick/retick/internal/config"
 	"github.com/retick/retick/internal/sweep"
@@ -136,15 +135,4 @@ func sweepSuite(r *report) error {
 		r.row("100,000 tiny runs: peak memory, against 10,000", peak.in(" MiB"), smallPeak.in(" MiB"), peak.over(smallPeak), "×", atMost(1.5))
 	}
 	return nil
-}
-
-// peakBytes returns the most memory that this process has held.
-func peakBytes() (int, error) {
-	status, err := os.ReadFile("/proc/self/status")
-	_, line, found := strings.Cut(string(status), "VmHWM:")
-	if !found {
-		return 0, fmt.Errorf("peak memory is read from Linux's /proc: %w", err)
-	}
-	kib, err := strconv.Atoi(strings.Fields(line)[0])
-	return kib * 1024, err
 }
