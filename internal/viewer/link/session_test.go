@@ -258,3 +258,22 @@ func FuzzAWatcherChangesNothing(f *testing.F) {
 		equal(t, "step", s.timeline.Current(), int64(3))
 	})
 }
+
+func FuzzASteererLeavesATrueHistory(f *testing.F) {
+	f.Add(`{"branch": "main", "step": 1, "fork": "b", "inputs": [{"kind": "add", "args": [1, 2]}]}`, `{"branch": "b", "step": 9}`)
+	f.Add(`{"branch": "main", "step": -1, "inputs": [{"kind": "set", "key": "speed", "value": "2"}]}`, `{"branch": "main", "step": 9, "agent": 0}`)
+	f.Add(`{"branch": "main", "step": 0, "inputs": [{"kind": "clear"}]}`, `{"branch": "branch-1", "step": 2, "agent": 1}`)
+	f.Fuzz(func(t *testing.T, input, advance string) {
+		s := start(t, 3, nil)
+		for _, q := range []Question{{Op: OpInput, Body: []byte(input)}, {Op: OpAdvance, Body: []byte(advance)}, {Op: OpStatus}} {
+			q.MaySteer, q.MaxSteps = true, 5
+			before := s.timeline.Branches()
+			if _, err := s.Ask(t.Context(), q); errors.Is(err, ErrBadRequest) {
+				equal(t, "branches after a refusal", s.timeline.Branches(), before)
+			} else if err != nil {
+				t.Error(err)
+			}
+		}
+		equal(t, "verify", s.timeline.Verify(t.Context(), nil), nil)
+	})
+}
