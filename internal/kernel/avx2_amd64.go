@@ -6,7 +6,7 @@ package kernel
 func sweepAVX2(x *int32, y *int32, z *int32, id *int32, cell *int32, start *int32, rows []int32, both int, reach2 float32, lo int, hi int, a []int32, b *int32) (next int, n int)
 
 //go:noescape
-func filterAVX2(outA *int32, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, side float64, limit float64)
+func filterAVX2(outA *int32, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, lead int, side float64, limit float64)
 
 //go:noescape
 func gatherAVX2(dst *float64, vectors *float64, ids []int32, ahead int)

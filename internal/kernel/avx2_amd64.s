@@ -467,9 +467,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func filterAVX2(outA *int32, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, side float64, limit float64)
+// func filterAVX2(outA *int32, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, lead int, side float64, limit float64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·filterAVX2(SB), NOSPLIT, $0-88
+TEXT ·filterAVX2(SB), NOSPLIT, $0-96
 	MOVQ         outA+0(FP), AX
 	MOVQ         outB+8(FP), CX
 	MOVQ         outD2+16(FP), DX
@@ -478,92 +478,32 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-88
 	MOVQ         a_base+40(FP), DI
 	MOVQ         b+64(FP), R8
 	MOVQ         a_len+48(FP), R9
-	VBROADCASTSD side+72(FP), Y0
-	VBROADCASTSD limit+80(FP), Y1
+	VBROADCASTSD side+80(FP), Y0
+	VBROADCASTSD limit+88(FP), Y1
 	XORQ         R10, R10
 	VPCMPEQQ     Y2, Y2, Y2
 	VPSRLQ       $0x01, Y2, Y2
+	MOVQ         lead+72(FP), R11
+	SHLQ         $0x05, R11
+	ADDQ         SI, R11
 
 loop:
-	MOVL           (DI)(R10*4), R11
-	SHLQ           $0x05, R11
-	VBROADCASTF128 (SI)(R11*1), Y3
-	VBROADCASTF128 16(SI)(R11*1), Y4
-	MOVL           8(DI)(R10*4), R11
-	SHLQ           $0x05, R11
-	VINSERTF128    $0x01, (SI)(R11*1), Y3, Y3
-	VINSERTF128    $0x01, 16(SI)(R11*1), Y4, Y4
-	MOVL           4(DI)(R10*4), R11
-	SHLQ           $0x05, R11
-	VBROADCASTF128 (SI)(R11*1), Y5
-	VBROADCASTF128 16(SI)(R11*1), Y6
-	MOVL           12(DI)(R10*4), R11
-	SHLQ           $0x05, R11
-	VINSERTF128    $0x01, (SI)(R11*1), Y5, Y5
-	VINSERTF128    $0x01, 16(SI)(R11*1), Y6, Y6
-	VUNPCKLPD      Y5, Y3, Y7
-	VUNPCKHPD      Y5, Y3, Y3
-	VUNPCKLPD      Y6, Y4, Y5
-	VUNPCKHPD      Y6, Y4, Y4
-	MOVL           (R8)(R10*4), R11
-	SHLQ           $0x05, R11
-	PREFETCHT0     1024(SI)(R11*1)
-	VBROADCASTF128 (SI)(R11*1), Y6
-	VBROADCASTF128 16(SI)(R11*1), Y8
-	MOVL           8(R8)(R10*4), R11
-	SHLQ           $0x05, R11
-	PREFETCHT0     1024(SI)(R11*1)
-	VINSERTF128    $0x01, (SI)(R11*1), Y6, Y6
-	VINSERTF128    $0x01, 16(SI)(R11*1), Y8, Y8
-	MOVL           4(R8)(R10*4), R11
-	SHLQ           $0x05, R11
-	VBROADCASTF128 (SI)(R11*1), Y9
-	VBROADCASTF128 16(SI)(R11*1), Y10
-	MOVL           12(R8)(R10*4), R11
-	SHLQ           $0x05, R11
-	VINSERTF128    $0x01, (SI)(R11*1), Y9, Y9
-	VINSERTF128    $0x01, 16(SI)(R11*1), Y10, Y10
-	VUNPCKLPD      Y9, Y6, Y11
-	VUNPCKHPD      Y9, Y6, Y6
-	VUNPCKLPD      Y10, Y8, Y9
-	VUNPCKHPD      Y10, Y8, Y8
-	VSUBPD         Y7, Y11, Y11
-	VANDPD         Y2, Y11, Y11
-	VSUBPD         Y11, Y0, Y7
-	VMINPD         Y11, Y7, Y11
-	VMULPD         Y11, Y11, Y11
-	VSUBPD         Y3, Y6, Y6
-	VANDPD         Y2, Y6, Y6
-	VSUBPD         Y6, Y0, Y3
-	VMINPD         Y6, Y3, Y6
-	VMULPD         Y6, Y6, Y6
-	VSUBPD         Y5, Y9, Y9
-	VANDPD         Y2, Y9, Y9
-	VSUBPD         Y9, Y0, Y5
-	VMINPD         Y9, Y5, Y9
-	VMULPD         Y9, Y9, Y9
-	VADDPD         Y6, Y11, Y11
-	VADDPD         Y9, Y11, Y11
-	VMOVUPD        Y11, (DX)(R10*8)
-	VCMPPD         $0x02, Y1, Y11, Y11
-	VMOVMSKPD      Y11, R11
-	VSHUFPS        $0x88, Y8, Y4, Y8
-	VPERMQ         $0xd8, Y8, Y8
-	VMOVDQU        X8, (AX)(R10*4)
-	VEXTRACTI128   $0x01, Y8, (CX)(R10*4)
-	MOVL           16(DI)(R10*4), R12
+	PREFETCHT0     1024(DI)(R10*4)
+	PREFETCHT0     1024(R8)(R10*4)
+	MOVL           (DI)(R10*4), R12
 	SHLQ           $0x05, R12
+	PREFETCHT0     (R11)(R12*1)
 	VBROADCASTF128 (SI)(R12*1), Y3
 	VBROADCASTF128 16(SI)(R12*1), Y4
-	MOVL           24(DI)(R10*4), R12
+	MOVL           8(DI)(R10*4), R12
 	SHLQ           $0x05, R12
 	VINSERTF128    $0x01, (SI)(R12*1), Y3, Y3
 	VINSERTF128    $0x01, 16(SI)(R12*1), Y4, Y4
-	MOVL           20(DI)(R10*4), R12
+	MOVL           4(DI)(R10*4), R12
 	SHLQ           $0x05, R12
 	VBROADCASTF128 (SI)(R12*1), Y5
 	VBROADCASTF128 16(SI)(R12*1), Y6
-	MOVL           28(DI)(R10*4), R12
+	MOVL           12(DI)(R10*4), R12
 	SHLQ           $0x05, R12
 	VINSERTF128    $0x01, (SI)(R12*1), Y5, Y5
 	VINSERTF128    $0x01, 16(SI)(R12*1), Y6, Y6
@@ -571,21 +511,19 @@ loop:
 	VUNPCKHPD      Y5, Y3, Y3
 	VUNPCKLPD      Y6, Y4, Y5
 	VUNPCKHPD      Y6, Y4, Y4
-	MOVL           16(R8)(R10*4), R12
+	MOVL           (R8)(R10*4), R12
 	SHLQ           $0x05, R12
-	PREFETCHT0     1024(SI)(R12*1)
 	VBROADCASTF128 (SI)(R12*1), Y6
 	VBROADCASTF128 16(SI)(R12*1), Y8
-	MOVL           24(R8)(R10*4), R12
+	MOVL           8(R8)(R10*4), R12
 	SHLQ           $0x05, R12
-	PREFETCHT0     1024(SI)(R12*1)
 	VINSERTF128    $0x01, (SI)(R12*1), Y6, Y6
 	VINSERTF128    $0x01, 16(SI)(R12*1), Y8, Y8
-	MOVL           20(R8)(R10*4), R12
+	MOVL           4(R8)(R10*4), R12
 	SHLQ           $0x05, R12
 	VBROADCASTF128 (SI)(R12*1), Y9
 	VBROADCASTF128 16(SI)(R12*1), Y10
-	MOVL           28(R8)(R10*4), R12
+	MOVL           12(R8)(R10*4), R12
 	SHLQ           $0x05, R12
 	VINSERTF128    $0x01, (SI)(R12*1), Y9, Y9
 	VINSERTF128    $0x01, 16(SI)(R12*1), Y10, Y10
@@ -610,16 +548,81 @@ loop:
 	VMULPD         Y9, Y9, Y9
 	VADDPD         Y6, Y11, Y11
 	VADDPD         Y9, Y11, Y11
-	VMOVUPD        Y11, 32(DX)(R10*8)
+	VMOVUPD        Y11, (DX)(R10*8)
 	VCMPPD         $0x02, Y1, Y11, Y11
 	VMOVMSKPD      Y11, R12
 	VSHUFPS        $0x88, Y8, Y4, Y8
 	VPERMQ         $0xd8, Y8, Y8
+	VMOVDQU        X8, (AX)(R10*4)
+	VEXTRACTI128   $0x01, Y8, (CX)(R10*4)
+	MOVL           16(DI)(R10*4), R13
+	SHLQ           $0x05, R13
+	PREFETCHT0     (R11)(R13*1)
+	VBROADCASTF128 (SI)(R13*1), Y3
+	VBROADCASTF128 16(SI)(R13*1), Y4
+	MOVL           24(DI)(R10*4), R13
+	SHLQ           $0x05, R13
+	VINSERTF128    $0x01, (SI)(R13*1), Y3, Y3
+	VINSERTF128    $0x01, 16(SI)(R13*1), Y4, Y4
+	MOVL           20(DI)(R10*4), R13
+	SHLQ           $0x05, R13
+	VBROADCASTF128 (SI)(R13*1), Y5
+	VBROADCASTF128 16(SI)(R13*1), Y6
+	MOVL           28(DI)(R10*4), R13
+	SHLQ           $0x05, R13
+	VINSERTF128    $0x01, (SI)(R13*1), Y5, Y5
+	VINSERTF128    $0x01, 16(SI)(R13*1), Y6, Y6
+	VUNPCKLPD      Y5, Y3, Y7
+	VUNPCKHPD      Y5, Y3, Y3
+	VUNPCKLPD      Y6, Y4, Y5
+	VUNPCKHPD      Y6, Y4, Y4
+	MOVL           16(R8)(R10*4), R13
+	SHLQ           $0x05, R13
+	VBROADCASTF128 (SI)(R13*1), Y6
+	VBROADCASTF128 16(SI)(R13*1), Y8
+	MOVL           24(R8)(R10*4), R13
+	SHLQ           $0x05, R13
+	VINSERTF128    $0x01, (SI)(R13*1), Y6, Y6
+	VINSERTF128    $0x01, 16(SI)(R13*1), Y8, Y8
+	MOVL           20(R8)(R10*4), R13
+	SHLQ           $0x05, R13
+	VBROADCASTF128 (SI)(R13*1), Y9
+	VBROADCASTF128 16(SI)(R13*1), Y10
+	MOVL           28(R8)(R10*4), R13
+	SHLQ           $0x05, R13
+	VINSERTF128    $0x01, (SI)(R13*1), Y9, Y9
+	VINSERTF128    $0x01, 16(SI)(R13*1), Y10, Y10
+	VUNPCKLPD      Y9, Y6, Y11
+	VUNPCKHPD      Y9, Y6, Y6
+	VUNPCKLPD      Y10, Y8, Y9
+	VUNPCKHPD      Y10, Y8, Y8
+	VSUBPD         Y7, Y11, Y11
+	VANDPD         Y2, Y11, Y11
+	VSUBPD         Y11, Y0, Y7
+	VMINPD         Y11, Y7, Y11
+	VMULPD         Y11, Y11, Y11
+	VSUBPD         Y3, Y6, Y6
+	VANDPD         Y2, Y6, Y6
+	VSUBPD         Y6, Y0, Y3
+	VMINPD         Y6, Y3, Y6
+	VMULPD         Y6, Y6, Y6
+	VSUBPD         Y5, Y9, Y9
+	VANDPD         Y2, Y9, Y9
+	VSUBPD         Y9, Y0, Y5
+	VMINPD         Y9, Y5, Y9
+	VMULPD         Y9, Y9, Y9
+	VADDPD         Y6, Y11, Y11
+	VADDPD         Y9, Y11, Y11
+	VMOVUPD        Y11, 32(DX)(R10*8)
+	VCMPPD         $0x02, Y1, Y11, Y11
+	VMOVMSKPD      Y11, R13
+	VSHUFPS        $0x88, Y8, Y4, Y8
+	VPERMQ         $0xd8, Y8, Y8
 	VMOVDQU        X8, 16(AX)(R10*4)
 	VEXTRACTI128   $0x01, Y8, 16(CX)(R10*4)
-	SHLL           $0x04, R12
-	ORL            R12, R11
-	MOVB           R11, (BX)
+	SHLL           $0x04, R13
+	ORL            R13, R12
+	MOVB           R12, (BX)
 	INCQ           BX
 	ADDQ           $0x08, R10
 	CMPQ           R10, R9

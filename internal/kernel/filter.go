@@ -16,13 +16,14 @@ type Batch struct {
 
 // Filter fills the batch with at most BatchSize pairs (points[a[i]], points[b[i]]), and marks those
 // whose squared distance is at most limit. Space wraps at side, which may be infinite.
-func Filter(dst *Batch, points []Point, a, b []int32, side, limit float64) {
+// Lead is only a hint: the points that far beyond each a[i] will be needed soon.
+func Filter(dst *Batch, points []Point, a, b []int32, lead int, side, limit float64) {
 	_, _ = dst.A[:len(a)], b[:len(a)]
 	dst.Mask, dst.N = Mask{}, len(a)
 	done := 0
 	if vector && len(a) >= 8 {
 		done = len(a) &^ 7
-		filterAVX2(&dst.A[0], &dst.B[0], &dst.D2[0], &dst.Mask[0], &points[0].X, a[:done], &b[0], side, limit)
+		filterAVX2(&dst.A[0], &dst.B[0], &dst.D2[0], &dst.Mask[0], &points[0].X, a[:done], &b[0], lead, side, limit)
 	}
 	for i := done; i < len(a); {
 		k, word := i>>6, uint64(0)

@@ -74,7 +74,7 @@ func TestStreamTwins(t *testing.T) {
 func TestFilterTwins(t *testing.T) {
 	twins(t, func(r *rng.Stream, n int) any {
 		var batch Batch
-		Filter(&batch, points(r, 99, 5), ints(r, n, 99), ints(r, n, 99), []float64{10, math.Inf(1)}[n%2], 20)
+		Filter(&batch, points(r, 99, 5), ints(r, n, 99), ints(r, n, 99), n, []float64{10, math.Inf(1)}[n%2], 20)
 		return batch
 	})
 }

@@ -10,7 +10,7 @@ func sweepAVX2(_, _, _, _, _, _ *int32, _ []int32, _ int, _ float32, _, _ int, _
 	panic(unreachable)
 }
 
-func filterAVX2(_, _ *int32, _ *float64, _ *uint64, _ *float64, _ []int32, _ *int32, _, _ float64) {
+func filterAVX2(_, _ *int32, _ *float64, _ *uint64, _ *float64, _ []int32, _ *int32, _ int, _, _ float64) {
 	panic(unreachable)
 }
 

@@ -14,6 +14,7 @@ import (
 type cells struct {
 	count, folds [3]uint32
 	reach        float64
+	lead         int // how many places ahead of a point its farthest partners are, with some to spare
 
 	of    []int32 // the cell of each point, by ID
 	start []int32 // the first place of each cell
@@ -90,6 +91,7 @@ func (ix *Index) sort() {
 		start[cell] = total // The cell's end, until its points are counted back down.
 	}
 	places := int(total)
+	c.lead = places/int(c.count[2]) + 2*places/int(c.count[1]*c.count[2]) + 256
 	for _, column := range [...]*[]int32{&c.x, &c.y, &c.z, &c.cell, &c.real} {
 		*column = resize(*column, places+kernel.Slack, places)
 	}

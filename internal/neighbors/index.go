@@ -154,7 +154,7 @@ func (s *Scanner) Next(batch *kernel.Batch) bool {
 	if s.ix.box.Periodic {
 		side = s.ix.box.Half + s.ix.box.Half
 	}
-	kernel.Filter(batch, s.ix.sorted, s.a[:n], s.b[:n], side, s.ix.limit)
+	kernel.Filter(batch, s.ix.sorted, s.a[:n], s.b[:n], s.ix.lead, side, s.ix.limit)
 	s.Places, s.a, s.b = s.b[:n], s.a[n:], s.b[n:]
 	return true
 }

@@ -141,7 +141,7 @@ func transpose(point func(k int) Mem) [4]VecVirtual {
 const lowWords = U8(0x88)
 
 func filter() {
-	TEXT("filterAVX2", NOSPLIT, "func(outA, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, side, limit float64)")
+	TEXT("filterAVX2", NOSPLIT, "func(outA, outB *int32, outD2 *float64, mask *uint64, points *float64, a []int32, b *int32, lead int, side, limit float64)")
 	Pragma("noescape")
 	outA, outB, outD2 := Load(Param("outA"), GP64()), Load(Param("outB"), GP64()), Load(Param("outD2"), GP64())
 	mask, points := Load(Param("mask"), GP64()), Load(Param("points"), GP64())
@@ -149,8 +149,13 @@ func filter() {
 	side, limit, magnitude, i := floatParam("side"), floatParam("limit"), YMM(), zero()
 	VPCMPEQQ(magnitude, magnitude, magnitude)
 	VPSRLQ(U8(1), magnitude, magnitude)
+	ahead := Load(Param("lead"), GP64())
+	SHLQ(U8(5), ahead)
+	ADDQ(points, ahead)
 
 	Label("loop")
+	PREFETCHT0(at(a, i, 4, 1024)) // The lists lie in small pages, at each of which the CPU's own prefetch stops.
+	PREFETCHT0(at(b, i, 4, 1024))
 	var bits [2]GPVirtual
 	for half := range bits {
 		listed := func(list Register) func(int) Mem {
@@ -158,8 +163,8 @@ func filter() {
 				p := GP64()
 				MOVL(at(list, i, 4, 16*half+4*k), p.As32())
 				SHLQ(U8(5), p)
-				if list == b && k%2 == 0 { // Each row of cells is read about in order, but too raggedly for the CPU to see it.
-					PREFETCHT0(at(points, p, 1, 32*32))
+				if list == a && k == 0 {
+					PREFETCHT0(at(ahead, p, 1, 0))
 				}
 				return at(points, p, 1, 0)
 			}
