@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/parallel"
 	"github.com/retick/retick/internal/sweep"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
@@ -23,7 +24,7 @@ const sweepMethod = `
 Flocks over a lossy radio, swept over four loss rates. A sweep's time covers all that it does: checking the file, the runs, the journal, both tables and the report.
 The runs alone are a plain loop that makes each world and steps it.
 
-- Two cores: 96 runs of 200 agents for 600 steps, against those runs alone on one core.
+- Two cores: 96 runs of 200 agents for 600 steps, against those runs alone on one core. The runs alone on two show the most that the machine gives.
 - Tiny runs: 100,000 runs of 10 agents for 100 steps, on one core, in a process of its own and for one round only. The runs alone are scaled up from 5,000 before and 5,000 after.
 - Memory is that process's peak, against the peak of a study a tenth the size.
 `
@@ -63,8 +64,8 @@ func sweepSeconds(agents, steps, runs, cores int) (float64, error) {
 	})
 }
 
-// bareSeconds times the same runs with nothing around them.
-func bareSeconds(agents, steps, runs int) (float64, error) {
+// bareSeconds times the same runs with nothing around them, dealt out to that many cores.
+func bareSeconds(agents, steps, runs, cores int) (float64, error) {
 	study, err := flockStudy(agents, steps, runs)
 	if err != nil {
 		return 0, err
@@ -73,18 +74,18 @@ func bareSeconds(agents, steps, runs int) (float64, error) {
 	for run := range configs {
 		configs[run] = study.Config(int64(run))
 	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 	return timed(func() error {
-		for _, c := range configs {
-			w, err := swarm.Model.New(c)
+		errs := make([]error, runs)
+		parallel.NewTeam(cores).Run(runs, func(run, _ int) {
+			configs[run].Workers = 1
+			w, err := swarm.Model.New(configs[run])
 			for step := 0; step < steps && err == nil; step++ {
 				err = w.Step(nil)
 			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+			errs[run] = err
+		})
+		return cmp.Or(errs...)
 	})
 }
 
@@ -115,17 +116,19 @@ func sweepSuite(r *report) error {
 	if measure := "a sweep on 2 cores, against the sum of its runs"; r.wants(measure) {
 		s, err := r.interleave(
 			func() (float64, error) { return sweepSeconds(200, 600, 96, 2) },
-			func() (float64, error) { return bareSeconds(200, 600, 96) })
+			func() (float64, error) { return bareSeconds(200, 600, 96, 1) },
+			func() (float64, error) { return bareSeconds(200, 600, 96, 2) })
 		if err != nil {
 			return err
 		}
 		r.row(measure, s[0].in(" s"), s[1].in(" s"), s[1].over(s[0]), "×", atLeast(1.8))
+		r.row("those runs alone on 2 cores, against 1", s[2].in(" s"), s[1].in(" s"), s[1].over(s[2]), "×", target{})
 	}
 	if measure := "100,000 tiny runs: time outside the runs"; r.wants(measure) {
 		const runs, sample = 100_000, 5000
-		before, beforeErr := bareSeconds(10, 100, sample)
+		before, beforeErr := bareSeconds(10, 100, sample, 1)
 		seconds, peak, largeErr := tinyStudy(runs)
-		after, afterErr := bareSeconds(10, 100, sample)
+		after, afterErr := bareSeconds(10, 100, sample, 1)
 		_, smallPeak, smallErr := tinyStudy(runs / 10)
 		if err := cmp.Or(beforeErr, largeErr, afterErr, smallErr); err != nil {
 			return err

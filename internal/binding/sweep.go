@@ -126,7 +126,7 @@ func (s *sweeper) add(r request) (any, error) {
 func (s *sweeper) close() ([]string, error) {
 	if s.stop != nil {
 		s.stop()
-		for range s.ended { // The caller has had its error, or has stopped it.
+		for range s.ended { //nolint:revive // It only waits: the caller has had its error, or has stopped it.
 		}
 	}
 	return nil, s.folder.Close()
