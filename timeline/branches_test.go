@@ -59,7 +59,8 @@ func TestWhatABranchInherits(t *testing.T) {
 		}
 		equal(t, strings.Join(got, ", "), want)
 		equal(t, tl.HasActions(), opts == timeline.ForkOptions{})
-		equal(t, fmt.Sprint(get(tl.BranchInputSteps("main", 0, 99))(t)), "[20]")
+		ok(t, tl.SeekBranch(t.Context(), "main", 0, nil))
+		equal(t, fmt.Sprint(get(tl.InputSteps(0, 99))(t)), "[20]")
 	}
 }
 

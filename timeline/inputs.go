@@ -11,34 +11,16 @@ import (
 
 // Inputs returns the logged inputs that turned that step into the next, on the cursor's branch.
 func (t *Timeline) Inputs(step int64) ([]sim.Input, error) {
-	return t.BranchInputs(t.branch.Name, step)
-}
-
-// BranchInputs is Inputs for the branch of that name.
-func (t *Timeline) BranchInputs(name string, step int64) ([]sim.Input, error) {
-	b, err := t.find(name)
-	if err != nil {
+	if err := t.checkLogged(t.branch, step); err != nil || step == t.branch.End {
 		return nil, err
 	}
-	if err := t.checkLogged(b, step); err != nil || step == b.End {
-		return nil, err
-	}
-	inputs, err := t.store.Inputs(b, step)
+	inputs, err := t.store.Inputs(t.branch, step)
 	return inputs.List, err
 }
 
 // InputSteps returns the steps in [from, to) that have logged inputs, on the cursor's branch.
 func (t *Timeline) InputSteps(from, to int64) ([]int64, error) {
 	return t.store.InputSteps(t.branch, from, to)
-}
-
-// BranchInputSteps is InputSteps for the branch of that name.
-func (t *Timeline) BranchInputSteps(name string, from, to int64) ([]int64, error) {
-	b, err := t.find(name)
-	if err != nil {
-		return nil, err
-	}
-	return t.store.InputSteps(b, from, to)
 }
 
 // HasActions reports whether the cursor's branch has logged any input of a [sim.InputKind] that is PerAgent.
