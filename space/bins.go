@@ -69,7 +69,7 @@ func (b *Bins) Near(i int) []Near {
 		n = b.lookout.SeeAll(b.seen, b.positions, b.masks.around(i, from))
 	} else {
 		for _, j := range b.lists.around(from) {
-			n += oneIf(j != i && b.lookout.See(&b.seen[n], j, b.positions[j]))
+			n += kernel.OneIf(j != i && b.lookout.See(&b.seen[n], j, b.positions[j]))
 		}
 	}
 	return unsafe.Slice((*Near)(&b.seen[0]), n) // The conversion proves that the two types are alike.

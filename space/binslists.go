@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kernel"
 )
 
 // binLists keeps a ring of agents for each cell, so a search costs the same in a world of any size.
@@ -42,11 +43,11 @@ func (l *binLists) move(i int, to dmath.Vec2) {
 func (l *binLists) around(p dmath.Vec2) []int {
 	firstX, endX := l.span(p.X)
 	firstY, endY := l.span(p.Y)
-	endX, endY = endX+l.count*oneIf(firstX >= endX), endY+l.count*oneIf(firstY >= endY)
+	endX, endY = endX+l.count*kernel.OneIf(firstX >= endX), endY+l.count*kernel.OneIf(firstY >= endY)
 	found := l.found
 	for y := firstY; y < endY; y++ {
 		for x := firstX; x < endX; x++ {
-			head := l.head(x-l.count*oneIf(x >= l.count), y-l.count*oneIf(y >= l.count))
+			head := l.head(x-l.count*kernel.OneIf(x >= l.count), y-l.count*kernel.OneIf(y >= l.count))
 			for i := l.links[head].next; i != head; i = l.links[i].next {
 				found = append(found, int(i))
 			}

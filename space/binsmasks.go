@@ -2,6 +2,7 @@ package space
 
 import (
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kernel"
 )
 
 // A search of the masks reads a bit for every agent. Past this many, lists are faster.
@@ -54,7 +55,7 @@ func (m *binMasks) move(i int, to dmath.Vec2) {
 // and which of the two cannot be predicted, so that takes no branch.
 func (m *binMasks) cross(below []uint64, i, was, now int) {
 	first, last := min(was, now)+1, max(was, now)
-	below[first*m.words+i>>6] ^= uint64(oneIf(was != now)) << (i & 63)
+	below[first*m.words+i>>6] ^= uint64(kernel.OneIf(was != now)) << (i & 63)
 	for line := first + 1; line <= last; line++ {
 		below[line*m.words+i>>6] ^= 1 << (i & 63)
 	}
@@ -65,7 +66,7 @@ func (m *binMasks) around(i int, p dmath.Vec2) []uint64 {
 	firstX, endX := m.span(p.X)
 	firstY, endY := m.span(p.Y)
 	// A span that goes round is the complement of the one between the same lines.
-	flipX, flipY := -uint64(oneIf(firstX >= endX)), -uint64(oneIf(firstY >= endY))
+	flipX, flipY := -uint64(kernel.OneIf(firstX >= endX)), -uint64(kernel.OneIf(firstY >= endY))
 	found, n := m.found, len(m.found)
 	left, right := m.below[0][firstX*n:][:n], m.below[0][endX*n:][:n]
 	bottom, top := m.below[1][firstY*n:][:n], m.below[1][endY*n:][:n]

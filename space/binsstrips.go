@@ -1,13 +1,9 @@
 package space
 
-import "github.com/retick/retick/dmath"
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
+import (
+	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kernel"
+)
 
 // padded returns the radius with room for every rounding error in a search.
 func padded(box Box, radius float64) float64 { return radius + dmath.Mul(radius+box.Half, 1e-12) }
@@ -48,5 +44,5 @@ func (s *strips) span(x float64) (first, end int) {
 	if s.reach >= float64(s.count) || uint(end-first) >= uint(s.count) {
 		return 0, s.count
 	}
-	return first + s.count*oneIf(first < 0), end - s.count*oneIf(end > s.count)
+	return first + s.count*kernel.OneIf(first < 0), end - s.count*kernel.OneIf(end > s.count)
 }

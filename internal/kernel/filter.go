@@ -32,7 +32,7 @@ func Filter(dst *Batch, points []Point, a, b []int32, lead int, side, limit floa
 			d := dmath.Vec3{X: shorter(q.X-p.X, side), Y: shorter(q.Y-p.Y, side), Z: shorter(q.Z-p.Z, side)}
 			d2 := d.Dot(d)
 			dst.A[i], dst.B[i], dst.D2[i] = p.ID, q.ID, d2
-			word |= uint64(count(d2 <= limit)) << (i & 63)
+			word |= uint64(OneIf(d2 <= limit)) << (i & 63)
 		}
 		dst.Mask[k] |= word
 	}

@@ -26,3 +26,11 @@ func Name() string {
 	}
 	return "portable"
 }
+
+// OneIf returns 1 or 0. It compiles without a branch, where one would be mispredicted.
+func OneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

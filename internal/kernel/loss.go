@@ -27,7 +27,7 @@ func (l Loss) Drop(mask *Mask, senders, receivers *[BatchSize]int32, n int) {
 		var lost uint64
 		for ; word != 0; word &= word - 1 {
 			bit := bits.TrailingZeros64(word) & 63
-			lost |= uint64(count(!l.Survives(senders[64*k+bit], receivers[64*k+bit]))) << bit
+			lost |= uint64(OneIf(!l.Survives(senders[64*k+bit], receivers[64*k+bit]))) << bit
 		}
 		mask[k] &^= lost
 	}

@@ -41,7 +41,7 @@ func (m *Mask) All() iter.Seq[int] {
 func (m *Mask) Has(i int) bool { return m[i>>6]>>(i&63)&1 != 0 }
 
 // ClearIf clears bit i if drop is true, without a branch.
-func (m *Mask) ClearIf(i int, drop bool) { m[i>>6] &^= uint64(count(drop)) << (i & 63) }
+func (m *Mask) ClearIf(i int, drop bool) { m[i>>6] &^= uint64(OneIf(drop)) << (i & 63) }
 
 // Pack copies the elements of src whose bits are set to dst, in order, and returns how many.
 // No bit may be set past src's length, and dst needs room for all of src.
@@ -54,7 +54,7 @@ func (m *Mask) Pack(dst, src []int32) int {
 	}
 	for i := done; i < len(src); i++ {
 		dst[n] = src[i]
-		n += count(m.Has(i))
+		n += OneIf(m.Has(i))
 	}
 	return n
 }

@@ -52,7 +52,7 @@ func (l *Lookout) SeeAll(out []Near, points []dmath.Vec2, set []uint64) (n int) 
 	for w, word := range set {
 		for ; word != 0; word &= word - 1 {
 			i := w<<6 + bits.TrailingZeros64(word)
-			n += count(l.See(&out[n], i, points[i]))
+			n += OneIf(l.See(&out[n], i, points[i]))
 		}
 	}
 	return n

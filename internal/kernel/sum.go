@@ -63,6 +63,6 @@ func (s *Sum) Value() float64 {
 	if s.hi == 0 {
 		shift = max(bits.Len64(s.lo)-63, 0)
 	}
-	top := s.hi<<(64-shift) | s.lo>>shift | uint64(count(s.lo<<(64-shift) != 0))
+	top := s.hi<<(64-shift) | s.lo>>shift | uint64(OneIf(s.lo<<(64-shift) != 0))
 	return float64(math.Ldexp(float64(int64(top)), shift) * s.unit)
 }

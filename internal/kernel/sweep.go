@@ -21,7 +21,7 @@ type Sweep struct {
 func (s *Sweep) Run(lo, hi int, a, b []int32) (next, n int) {
 	if vector && len(a) > 0 {
 		return sweepAVX2(&s.X[0], &s.Y[0], &s.Z[0], &s.Name[0], &s.Cell[0], &s.Start[0], s.Rows[:s.NumRows],
-			count(s.Both), s.Reach2, lo, hi, a, &b[:len(a)][0])
+			OneIf(s.Both), s.Reach2, lo, hi, a, &b[:len(a)][0])
 	}
 	return s.portable(lo, hi, a, b)
 }
@@ -57,15 +57,7 @@ func (s *Sweep) scan(i, from, to int, a, b []int32, n int) int {
 	for j := range xs {
 		dx, dy, dz := float32(xs[j]-x), float32(ys[j]-y), float32(zs[j]-z)
 		a[n], b[n] = name, names[j]
-		n += count(float32(dx*dx)+float32(dy*dy)+float32(dz*dz) <= s.Reach2)
+		n += OneIf(float32(dx*dx)+float32(dy*dy)+float32(dz*dz) <= s.Reach2)
 	}
 	return n
-}
-
-// count compiles without a branch, where one would be mispredicted.
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/retick/retick/internal/kernel"
 )
 
 // deliver counts the bundles that are due. Unless an agent failed while they were in flight, all
@@ -87,7 +89,7 @@ const MaxRange = 1e15
 func Working(faulty []bool) int {
 	n := len(faulty)
 	for _, f := range faulty {
-		n -= flag(f)
+		n -= kernel.OneIf(f)
 	}
 	return n
 }
