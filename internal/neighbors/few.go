@@ -39,7 +39,7 @@ func (ix *Index) takeAll(points []dmath.Vec3, radius float64) {
 		if ix.directed {
 			ix.lists = lists[1][:]
 		}
-		ix.radius, ix.limit = radius, SquaredLimit(radius)
+		ix.radius, ix.limit = radius, squaredLimit(radius)
 	}
 	kernel.Gather(ix.sorted, points, ix.id)
 }

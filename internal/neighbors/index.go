@@ -92,7 +92,7 @@ func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
 		}
 		ix.skin.choose(drift, step, ix.least, float64(ix.listed.Load()+1)/float64(len(points)), ix.dims())
 	} else {
-		ix.radius, ix.limit, ix.skin = radius, SquaredLimit(radius), skin{}
+		ix.radius, ix.limit, ix.skin = radius, squaredLimit(radius), skin{}
 		ix.fit(ix.box, radius)
 	}
 	ix.skin.step = step
@@ -108,8 +108,8 @@ func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
 	return nil
 }
 
-// SquaredLimit returns the largest float whose square root is at most radius.
-func SquaredLimit(radius float64) float64 {
+// squaredLimit returns the largest float whose square root is at most radius.
+func squaredLimit(radius float64) float64 {
 	limit := float64(radius * radius)
 	for math.Sqrt(limit) > radius {
 		limit = math.Nextafter(limit, 0)
@@ -119,6 +119,9 @@ func SquaredLimit(radius float64) float64 {
 	}
 	return limit
 }
+
+// Limit returns the largest squared distance that is within the radius of the last Update.
+func (ix *Index) Limit() float64 { return ix.limit }
 
 // Tasks returns the number of parts that the pairs are in. They may be scanned in parallel.
 func (ix *Index) Tasks() int { return len(ix.lists) }
