@@ -68,14 +68,14 @@ linters:
             - github.com/retick/retick/swarm
             - github.com/retick/retick/grid
             - github.com/retick/retick/behavior
-            - github.com/retick/retick/internal/state
-            - github.com/retick/retick/internal/parallel
-            - github.com/retick/retick/internal/radio
-            - github.com/retick/retick/internal/neighbors
-            - github.com/retick/retick/internal/kernel
-            - github.com/retick/retick/internal/mt19937
-            - github.com/retick/retick/internal/arrays
-            - github.com/retick/retick/internal/suggest
+            - github.com/retick/retick/internal/core/state
+            - github.com/retick/retick/internal/core/parallel
+            - github.com/retick/retick/internal/kit/radio
+            - github.com/retick/retick/internal/kit/neighbors
+            - github.com/retick/retick/internal/kit/kernel
+            - github.com/retick/retick/internal/kit/mt19937
+            - github.com/retick/retick/internal/kit/swarmview
+            - github.com/retick/retick/internal/core/suggest
             - github.com/zeebo/xxh3
             - golang.org/x/sys/cpu
           deny:
@@ -99,7 +99,7 @@ linters:
             - {pkg: github.com/retick/retick/grid, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/behavior, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/models, desc: "this layer knows no kit and no model"}
-            - {pkg: github.com/retick/retick/internal/radio, desc: "this layer knows no kit and no model"}
+            - {pkg: github.com/retick/retick/internal/kit/radio, desc: "this layer knows no kit and no model"}
             - {pkg: github.com/retick/retick/internal/builtin, desc: "this layer knows no kit and no model"}
         upper:
           list-mode: lax
@@ -119,11 +119,11 @@ linters:
           files:
             - "!$test"
             - "${base-path}/{client,render,simtest,timeline}/**"
-            - "${base-path}/internal/wire/**"
+            - "${base-path}/internal/shared/wire/**"
           deny:
             - {pkg: github.com/retick/retick/app, desc: "imports point down"}
             - {pkg: github.com/retick/retick/internal/server, desc: "imports point down"}
             - {pkg: github.com/retick/retick/internal/sweep, desc: "imports point down"}
-            - {pkg: github.com/retick/retick/internal/config, desc: "it links Parquet, which would swell the WebAssembly engine"}
-            - {pkg: github.com/retick/retick/internal/table, desc: "it links Parquet, which would swell the WebAssembly engine"}
+            - {pkg: github.com/retick/retick/internal/files/config, desc: "it links Parquet, which would swell the WebAssembly engine"}
+            - {pkg: github.com/retick/retick/internal/files/table, desc: "it links Parquet, which would swell the WebAssembly engine"}
             - {pkg: github.com/parquet-go, desc: "it would swell the WebAssembly engine"}

@@ -7,7 +7,7 @@ package retick
 import (
 	"embed"
 
-	"github.com/retick/retick/internal/source/tree"
+	"github.com/retick/retick/internal/project/source/tree"
 )
 
 //go:embed LICENSE go.mod go.sum source.go

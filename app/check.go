@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/determinism"
+	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/history/determinism"
 )
 
 const defaultCheckSteps = 100

@@ -5,7 +5,7 @@ package app
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/sim"
 )
 

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 )
 

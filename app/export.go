@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/export"
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/files/export"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

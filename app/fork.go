@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/internal/builtin"
-	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/sim"
 )
 

@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/buildinfo"
-	"github.com/retick/retick/internal/kernel"
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/buildinfo"
+	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/sim"
 )
 

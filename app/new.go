@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/scaffold"
+	"github.com/retick/retick/internal/project/scaffold"
 )
 
 func (p *program) newCommand() *cobra.Command {

@@ -11,8 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/retick/retick/internal/player"
-	"github.com/retick/retick/internal/screen"
+	"github.com/retick/retick/internal/terminal"
 )
 
 const (
@@ -50,8 +49,8 @@ Into a pipe or a file it prints each step as plain text: 100 of a model, unless 
 }
 
 func (p *program) play(ctx context.Context, arg string, f *playFlags) error {
-	if !(f.speed >= player.MinSpeed && f.speed <= player.MaxSpeed) {
-		return usagef("--speed must be from %g to %g steps a second", player.MinSpeed, player.MaxSpeed)
+	if !(f.speed >= terminal.MinSpeed && f.speed <= terminal.MaxSpeed) {
+		return usagef("--speed must be from %g to %g steps a second", terminal.MinSpeed, terminal.MaxSpeed)
 	}
 	out, _ := p.stdout.(*os.File)
 	live := out != nil && term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"
@@ -63,19 +62,19 @@ func (p *program) play(ctx context.Context, arg string, f *playFlags) error {
 	if err != nil {
 		return err
 	}
-	pl := &player.Player{Timeline: s.Timeline, Last: s.to, Speed: f.speed, Color: live && os.Getenv("NO_COLOR") == ""}
+	pl := &terminal.Player{Timeline: s.Timeline, Last: s.to, Speed: f.speed, Color: live && os.Getenv("NO_COLOR") == ""}
 	if !live {
 		defer s.Close()
 		return withStack(p.printPages(ctx, pl, s))
 	}
 	pl.GoTo(s.from)
-	return withStack(screen.Run(ctx, os.Stdin, out, func(ctx context.Context, terminal *screen.Screen) error {
+	return withStack(terminal.Run(ctx, os.Stdin, out, func(ctx context.Context, terminal *terminal.Screen) error {
 		defer s.Close()
 		return playOn(ctx, terminal, pl)
 	}))
 }
 
-func playOn(ctx context.Context, terminal *screen.Screen, pl *player.Player) error {
+func playOn(ctx context.Context, terminal *terminal.Screen, pl *terminal.Player) error {
 	tick := time.NewTicker(playInterval)
 	defer tick.Stop()
 	for last := time.Now(); ; {
@@ -98,7 +97,7 @@ func playOn(ctx context.Context, terminal *screen.Screen, pl *player.Player) err
 	}
 }
 
-func (p *program) printPages(ctx context.Context, pl *player.Player, s subject) error {
+func (p *program) printPages(ctx context.Context, pl *terminal.Player, s subject) error {
 	for step := s.from; step <= s.to && ctx.Err() == nil; step++ {
 		if err := s.Seek(ctx, step, nil); err != nil {
 			return fmt.Errorf("stopped after step %d: %w", s.Current(), err)

@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/retick/retick/internal/testmodel"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/simtest/testdata/broken"
 )
 
 func init() {
-	testPrograms["faulty"] = func() { Main(append(broken.Models(), testmodel.Model)...) }
+	testPrograms["faulty"] = func() { Main(append(broken.Models(), testkit.Model)...) }
 }
 
 // Scripts have no Go build cache, so the scan is tried here.

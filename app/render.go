@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
 )

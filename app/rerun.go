@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/sweep"
 )
 

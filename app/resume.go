@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

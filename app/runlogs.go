@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/files/table"
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 

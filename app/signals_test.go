@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/table"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 // stopWhen starts retick, signals it once a file that matches has grown, and returns its exit code and output.

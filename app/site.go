@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/engine"
-	"github.com/retick/retick/internal/site"
+	"github.com/retick/retick/internal/wasm"
+	"github.com/retick/retick/internal/wasm/site"
 )
 
 type siteFlags struct {
@@ -78,13 +78,13 @@ func (p *program) site(ctx context.Context, arg string, f *siteFlags) error {
 }
 
 // engine says what it is doing if it takes long.
-func (p *program) engine(ctx context.Context) (engine.Files, error) {
+func (p *program) engine(ctx context.Context) (wasm.Files, error) {
 	said := make(chan struct{})
 	slow := time.AfterFunc(time.Second, func() {
 		defer close(said)
 		fmt.Fprintln(p.stderr, "Building the WebAssembly engine, which is then cached.")
 	})
-	built, err := engine.Get(ctx)
+	built, err := wasm.Get(ctx)
 	if !slow.Stop() {
 		<-said
 	}

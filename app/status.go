@@ -8,7 +8,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/kernel"
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // suites is filled by each suite's file.

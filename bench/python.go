@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"

@@ -14,16 +14,16 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/wasm"
 )
 
 func wasmRows(r *report) error {
 	if measure := "WebAssembly engine, gzipped"; r.wants(measure) {
-		files, err := engine.Get(context.Background())
+		files, err := wasm.Get(context.Background())
 		if err != nil {
 			return err
 		}
-		size := samples{float64(len(files[engine.WasmFile])) / 1e6}
+		size := samples{float64(len(files[wasm.WasmFile])) / 1e6}
 		r.row(measure, size.in(" MB"), "", size, " MB", atMost(2.5))
 	}
 	var lab *wasmLab
@@ -82,11 +82,11 @@ func (l *wasmLab) open() (err error) {
 	wasm.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	_, wasmErr := output(wasm)
 	_, nativeErr := output(exec.Command("go", "build", "-o", filepath.Join(l.dir, "stepper"), "./bench/stepper"))
-	files, err := engine.Get(context.Background())
+	files, err := wasm.Get(context.Background())
 	if err := errors.Join(wasmErr, nativeErr, err); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(l.dir, engine.ExecFile), files[engine.ExecFile], 0o666); err != nil {
+	if err := os.WriteFile(filepath.Join(l.dir, wasm.ExecFile), files[wasm.ExecFile], 0o666); err != nil {
 		return err
 	}
 	web := httptest.NewServer(http.FileServer(http.Dir(l.dir)))

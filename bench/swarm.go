@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 

@@ -8,8 +8,8 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/parallel"
+	"github.com/retick/retick/internal/core/parallel"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/sweep"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"

@@ -9,8 +9,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/retick/retick/internal/export"
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/export"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"

@@ -13,8 +13,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/retick/retick/internal/remote"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/shared/remote"
+	"github.com/retick/retick/internal/shared/wire"
 )
 
 func dialer(ctx context.Context, address string, options Options) (remote.Dialer, error) {

@@ -1,6 +1,6 @@
 package grid
 
-import "github.com/retick/retick/internal/parallel"
+import "github.com/retick/retick/internal/core/parallel"
 
 // EachCell gives every cell its next value, all at once and in parallel. The rule is given a cell
 // and what it holds, and its view shows the universe as it was before the phase.

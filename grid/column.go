@@ -1,7 +1,7 @@
 package grid
 
 import (
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/modeltest"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
@@ -48,7 +48,7 @@ func definition(phases ...testPhase) testDefinition {
 	}
 }
 
-var config = modeltest.Config
+var config = testkit.Config
 
 type trial struct {
 	sim.World
@@ -66,7 +66,7 @@ func start(t *testing.T, def testDefinition, settings string) trial {
 
 func (r trial) run(steps int) trial {
 	r.Helper()
-	modeltest.Run(r.T, r.World, steps)
+	testkit.Run(r.T, r.World, steps)
 	return r
 }
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/modeltest"
-	"github.com/retick/retick/internal/state"
-	"github.com/retick/retick/internal/validation"
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/testkit"
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/models/ants"
 	"github.com/retick/retick/models/colors"
 	"github.com/retick/retick/models/fish"
@@ -58,7 +58,7 @@ func (s sample) start(t *testing.T, values map[string]string, steps int) sim.Wor
 	if err != nil {
 		t.Fatal(err)
 	}
-	modeltest.Run(t, w, steps)
+	testkit.Run(t, w, steps)
 	return w
 }
 
@@ -77,7 +77,7 @@ func TestModelsAreDeterministic(t *testing.T) {
 func TestASteadyStepDoesNotAllocate(t *testing.T) {
 	eachModel(t, func(t *testing.T, s sample) {
 		w := s.start(t, s.large, 150)
-		if n := testing.AllocsPerRun(40, func() { modeltest.Run(t, w, 1) }); n > 0 {
+		if n := testing.AllocsPerRun(40, func() { testkit.Run(t, w, 1) }); n > 0 {
 			t.Errorf("%v allocations in a step", n)
 		}
 	})
@@ -92,7 +92,7 @@ func TestMemoryIsFlatOverALongRun(t *testing.T) {
 	eachModel(t, func(t *testing.T, s sample) {
 		w := s.start(t, s.small, 1000)
 		before := allocated()
-		modeltest.Run(t, w, 5000)
+		testkit.Run(t, w, 5000)
 		if grown := allocated() - before; grown > 20_000 { // A buffer may still meet a new peak.
 			t.Errorf("5,000 steps allocated %d bytes", grown)
 		}
@@ -130,7 +130,7 @@ func TestADamagedSnapshotIsRefusedOrRuns(t *testing.T) {
 			damaged := append([]byte(nil), sound...)
 			damaged[r.IntN(len(damaged))] ^= byte(1 << r.IntN(8))
 			if plan.Restore(w.State(), damaged) == nil && w.Restored() == nil {
-				modeltest.Run(t, w, 2)
+				testkit.Run(t, w, 2)
 				w.Metrics(new(sim.Metrics))
 				w.Draw(new(sim.Frame))
 				w.(sim.Tabulator).Tabulate("agents", new(sim.Rows))

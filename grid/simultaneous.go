@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/retick/retick/internal/parallel"
+	"github.com/retick/retick/internal/core/parallel"
 	"github.com/retick/retick/rng"
 )
 

@@ -37,7 +37,7 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
             shutil.copy(out / LIBRARY, installed)
         else:
             # The command carries the viewer's WebAssembly engine, since its user may have no Go.
-            self._go("generate", "./internal/engine", cgo=False)
+            self._go("generate", "./internal/wasm", cgo=False)
             self._build("./cmd/retick", out / COMMAND, "-tags=engine", cgo=False)
             build_data["force_include"][str(out / LIBRARY)] = f"retick/{LIBRARY}"
         build_data["shared_scripts"][str(out / COMMAND)] = COMMAND

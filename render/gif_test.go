@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/testframes"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
@@ -95,7 +95,7 @@ func TestGIFPaletteIsCloseAndLeavesNoTrails(t *testing.T) {
 }
 
 func TestGIFStoresOnlyChangesAndKeepsItsSize(t *testing.T) {
-	busy := new(Renderer).Image(testframes.Busy(false), 200, 150)
+	busy := new(Renderer).Image(testkit.Busy(false), 200, 150)
 	_, once := replay(t, busy)
 	if _, twice := replay(t, busy, busy); twice-once > 800 {
 		t.Errorf("a repeated picture took %d bytes", twice-once)
@@ -110,7 +110,7 @@ func TestGIFStoresOnlyChangesAndKeepsItsSize(t *testing.T) {
 }
 
 func TestGIFStreamsAndReportsErrors(t *testing.T) {
-	img := new(Renderer).Image(testframes.Busy(true), 80, 60)
+	img := new(Renderer).Image(testkit.Busy(true), 80, 60)
 	g := NewGIF(io.Discard, 0)
 	if n := testing.AllocsPerRun(5, func() { img.Pix[0]++; _ = g.Add(img) }); n > 2 { // Package lzw makes a small buffer.
 		t.Errorf("a picture allocates %v times", n)

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/testframes"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 )
@@ -156,7 +156,7 @@ func TestFit(t *testing.T) {
 func TestAnyFrameIsSafeAndLeavesNoTrace(t *testing.T) {
 	reused := Renderer{Legend: true}
 	for seed := range int64(1500) {
-		f, width, height := testframes.Wild(seed)
+		f, width, height := testkit.Wild(seed)
 		img := reused.Image(f, width, height)
 		if fresh := (&Renderer{Legend: true}).Image(f, width, height); !bytes.Equal(img.Pix, fresh.Pix) || !img.Opaque() {
 			t.Fatalf("seed %d: a used renderer draws other pixels, or they are not opaque", seed)
@@ -167,7 +167,7 @@ func TestAnyFrameIsSafeAndLeavesNoTrace(t *testing.T) {
 }
 
 func TestPNGHoldsTheImageAndItsLegend(t *testing.T) {
-	r, f := Renderer{Legend: true}, testframes.Busy(true)
+	r, f := Renderer{Legend: true}, testkit.Busy(true)
 	var file bytes.Buffer
 	if err := r.PNG(&file, f, 200, 150); err != nil {
 		t.Fatal(err)
@@ -187,7 +187,7 @@ func TestPNGHoldsTheImageAndItsLegend(t *testing.T) {
 
 func TestDrawingAgainAllocatesNothing(t *testing.T) {
 	r := Renderer{Legend: true}
-	for _, f := range []*sim.Frame{testframes.Busy(false), testframes.Busy(true)} {
+	for _, f := range []*sim.Frame{testkit.Busy(false), testkit.Busy(true)} {
 		if n := testing.AllocsPerRun(3, func() { r.Image(f, 200, 150); r.ANSI(f, 80, 24); r.Text(f, 80, 24) }); n != 0 {
 			t.Errorf("%v allocations", n)
 		}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/retick/retick/internal/testframes"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
@@ -37,7 +37,7 @@ func TestTerminalOutputFitsAndHoldsOnlyColorCodes(t *testing.T) {
 	colorCode := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	r := Renderer{Legend: true}
 	for seed := range int64(300) {
-		f, columns, rows := testframes.Wild(seed)
+		f, columns, rows := testkit.Wild(seed)
 		for _, text := range []string{colorCode.ReplaceAllString(string(r.ANSI(f, columns, rows)), ""), string(r.Text(f, columns, rows))} {
 			lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 			for _, line := range lines {

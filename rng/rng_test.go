@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/radio"
-	"github.com/retick/retick/internal/validation"
+	"github.com/retick/retick/internal/kit/radio"
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/rng"
 )
 

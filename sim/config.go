@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 )
 
 // Config is everything that a model is given to make a world. Only Values and Files affect results.

@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/retick/retick/internal/parallel"
+	"github.com/retick/retick/internal/core/parallel"
 	"github.com/retick/retick/rng"
 )
 

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"reflect"
 
-	"github.com/retick/retick/internal/parallel"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/parallel"
+	"github.com/retick/retick/internal/core/state"
 )
 
 // Definition is a model as functions over a params struct P and a state struct S.

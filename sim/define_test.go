@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 )
 
 // Input is anything that reaches a world from outside: a click, agents' actions, a changed key.

@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/retick/retick/internal/state"
+import "github.com/retick/retick/internal/core/state"
 
 // Ring is recent history: the last few slots pushed. Each slot is hashed only once, so write to it
 // only in the step that pushes it, and let it share no slice with anything else.

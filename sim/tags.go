@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 )
 
 // keys ties each parameter to its field in a params struct.

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/retick/retick/internal/determinism"
+	"github.com/retick/retick/internal/history/determinism"
 	"github.com/retick/retick/sim"
 )
 

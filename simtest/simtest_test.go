@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/testmodel"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/simtest"
 	"github.com/retick/retick/simtest/testdata/broken"
@@ -65,13 +65,13 @@ func TestCheckNamesEachBrokenModelsCause(t *testing.T) {
 func TestCheckPassesASoundModel(t *testing.T) {
 	t.Chdir("testdata/sound")
 	inputs := map[int64][]sim.Input{3: {sim.Set("drift", "4")}, 9: {{Kind: "poke", Args: []float64{0, 5}}}}
-	if said := check(t, testmodel.Model, simtest.Options{Inputs: inputs}); said != "" {
+	if said := check(t, testkit.Model, simtest.Options{Inputs: inputs}); said != "" {
 		t.Error(said)
 	}
 }
 
 func TestCheckReportsARunThatCannotBeMade(t *testing.T) {
-	said := check(t, testmodel.Model,
+	said := check(t, testkit.Model,
 		simtest.Options{NoScan: true, Config: sim.Config{Values: map[string]string{"walkerz": "3"}}},
 		simtest.Options{NoScan: true, Inputs: map[int64][]sim.Input{4: {{Kind: "fail", Args: []float64{0}}}}})
 	if !strings.Contains(said, `unknown key "walkerz"`) || !strings.Contains(said, "step 5: asked to fail") {

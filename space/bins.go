@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // Bins finds neighbours in the plane, among agents that move one at a time, each seeing where the

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // binLists keeps a ring of agents for each cell, so a search costs the same in a world of any size.

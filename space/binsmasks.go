@@ -2,7 +2,7 @@ package space
 
 import (
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // A search of the masks reads a bit for every agent. Past this many, lists are faster.

@@ -2,7 +2,7 @@ package space
 
 import (
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // padded returns the radius with room for every rounding error in a search.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
-	"github.com/retick/retick/internal/neighbors"
+	"github.com/retick/retick/internal/kit/kernel"
+	"github.com/retick/retick/internal/kit/neighbors"
 )
 
 type collider struct {

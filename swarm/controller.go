@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/radio"
+	"github.com/retick/retick/internal/kit/radio"
 	"github.com/retick/retick/rng"
 )
 

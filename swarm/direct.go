@@ -7,22 +7,22 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/arrays"
-	"github.com/retick/retick/internal/mt19937"
-	"github.com/retick/retick/internal/radio"
+	"github.com/retick/retick/internal/kit/mt19937"
+	"github.com/retick/retick/internal/kit/radio"
+	"github.com/retick/retick/internal/kit/swarmview"
 )
 
-// direct is a swarm's [arrays.Swarm].
+// direct is a swarm's [swarmview.Swarm].
 type direct struct{ e *engine }
 
 func (d direct) Agents() (position, velocity []dmath.Vec3, energy []float64, faulty []bool) {
 	return d.e.Position, d.e.Velocity, d.e.Energy, d.e.Faulty
 }
 
-func (d direct) Shape() arrays.Shape {
+func (d direct) Shape() swarmview.Shape {
 	p := d.e.p
 	fixed := p.fixedRadio(d.e.messageSize)
-	return arrays.Shape{
+	return swarmview.Shape{
 		Dims: p.Dims, MessageSize: fixed.MessageSize, LatencySteps: fixed.Latency, TTL: fixed.TTL,
 		Bound: p.Bound, Range: p.CommRange, DT: p.DT, Periodic: d.e.box.Periodic, Unbounded: p.Boundary == "open",
 	}
@@ -32,7 +32,7 @@ func (d direct) Offset(from, to dmath.Vec3) dmath.Vec3 { return d.e.box.Offset(f
 
 func (d direct) Centroid() dmath.Vec3 { return d.e.centroid() }
 
-func (d direct) Peers(dst []arrays.Peer, agent int) ([]arrays.Peer, error) {
+func (d direct) Peers(dst []swarmview.Peer, agent int) ([]swarmview.Peer, error) {
 	if d.e.radio == nil {
 		return dst, nil
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/neighbors"
+	"github.com/retick/retick/internal/kit/neighbors"
 	"github.com/retick/retick/sim"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/parallel"
+	"github.com/retick/retick/internal/core/parallel"
 	"github.com/retick/retick/rng"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/retick/retick/internal/radio"
+	"github.com/retick/retick/internal/kit/radio"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/space"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/retick/retick/internal/validation"
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/rng"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retick/retick/internal/validation"
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/sim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/radio"
+	"github.com/retick/retick/internal/kit/radio"
 )
 
 var errCount = errors.New("the state does not have this config's number of agents")

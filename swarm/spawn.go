@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
-	"github.com/retick/retick/internal/radio"
+	"github.com/retick/retick/internal/kit/kernel"
+	"github.com/retick/retick/internal/kit/radio"
 	"github.com/retick/retick/sim"
 )
 

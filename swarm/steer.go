@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kernel"
-	"github.com/retick/retick/internal/parallel"
+	"github.com/retick/retick/internal/core/parallel"
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/sim"
 )
 

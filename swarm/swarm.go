@@ -15,10 +15,10 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/arrays"
-	"github.com/retick/retick/internal/mt19937"
-	"github.com/retick/retick/internal/radio"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/kit/mt19937"
+	"github.com/retick/retick/internal/kit/radio"
+	"github.com/retick/retick/internal/kit/swarmview"
 	"github.com/retick/retick/sim"
 )
 
@@ -68,8 +68,8 @@ type saved[M any] struct {
 	engine      *engine `sim:"-"`
 }
 
-// Arrays serves [arrays.Of].
-func (s *saved[M]) Arrays() arrays.Swarm { return direct{s.engine} }
+// Arrays serves [swarmview.Of].
+func (s *saved[M]) Arrays() swarmview.Swarm { return direct{s.engine} }
 
 func define[P, M any](name, summary string, revision int, defaults map[string]string, rules ...rule[P, M]) sim.Model {
 	type context = sim.Context[keys[P]]

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/arrays"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/kit/swarmview"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
 )
@@ -65,7 +65,7 @@ var flock = keys{
 
 type world struct {
 	sim.World
-	arrays.Swarm
+	swarmview.Swarm
 	t testing.TB
 }
 
@@ -80,7 +80,7 @@ func open(t testing.TB, model sim.Model, config sim.Config) world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	direct, _ := arrays.Of(w)
+	direct, _ := swarmview.Of(w)
 	return world{w, direct, t}
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/testmodel"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -44,7 +44,7 @@ func start(t testing.TB, s subject, opts timeline.Options) *timeline.Timeline {
 	return get(timeline.New(s.model, sim.Config{Values: s.values}, opts))(t)
 }
 
-var models = []sim.Model{testmodel.Model}
+var models = []sim.Model{testkit.Model}
 
 // ranTo returns the walkers' timeline at that step.
 func ranTo(t testing.TB, step int64, opts timeline.Options) *timeline.Timeline {

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 

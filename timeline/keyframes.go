@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 const (

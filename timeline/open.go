@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 // approach puts the cursor on b, at the nearest state before target that needs no stepping. The

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/retick/retick/internal/buildinfo"
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/core/buildinfo"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 // Checkpoint returns a recording of the current state alone, which [Load] opens.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 // End stands for the last step of the branch, as the target of a seek.

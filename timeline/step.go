@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 

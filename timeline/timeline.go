@@ -13,8 +13,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/retick/retick/internal/recording"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 

@@ -1,6 +1,6 @@
 package timeline
 
-import "github.com/retick/retick/internal/recording"
+import "github.com/retick/retick/internal/history/recording"
 
 // A trail is the dense keyframes just behind one cursor, which make playing backwards smooth. A
 // replay that serves a small step back pushes them, and the following steps back pop them.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 // Verify checks every checksum of the recording, then replays the named branches, or all if none is

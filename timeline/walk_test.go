@@ -11,8 +11,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retick/retick/internal/state"
-	"github.com/retick/retick/internal/testmodel"
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
@@ -26,7 +26,7 @@ type subject struct {
 	input  func(r *rng.Stream) sim.Input
 }
 
-var walkers = subject{testmodel.Model, nil, func(r *rng.Stream) sim.Input {
+var walkers = subject{testkit.Model, nil, func(r *rng.Stream) sim.Input {
 	return []sim.Input{
 		sim.Set("drift", fmt.Sprint(r.IntN(1000))),
 		sim.Set("seed", fmt.Sprint(r.IntN(1000))),
@@ -35,7 +35,7 @@ var walkers = subject{testmodel.Model, nil, func(r *rng.Stream) sim.Input {
 	}[r.IntN(4)]
 }}
 
-var crowd = subject{swarm.Model, testmodel.Small(swarm.Model).Values, func(r *rng.Stream) sim.Input {
+var crowd = subject{swarm.Model, testkit.Small(swarm.Model).Values, func(r *rng.Stream) sim.Input {
 	return []sim.Input{
 		sim.Set("comm_loss_prob", fmt.Sprint(r.Float64())),
 		sim.Set("seed", fmt.Sprint(r.IntN(1000))),

@@ -13,8 +13,8 @@ import (
 	"os"
 	"unsafe"
 
-	"github.com/retick/retick/internal/binding"
 	"github.com/retick/retick/internal/builtin"
+	"github.com/retick/retick/internal/python/binding"
 )
 
 var engine = binding.NewEngine(builtin.Models())

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/internal/builtin"
-	"github.com/retick/retick/internal/testmodel"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/simtest"
 	"github.com/retick/retick/timeline"
@@ -35,9 +35,9 @@ func must(t *testing.T, err error) {
 // ranTo returns a small world's timeline, with each kind of input on the way.
 func ranTo(t *testing.T, model sim.Model, step int64, opts timeline.Options) *timeline.Timeline {
 	t.Helper()
-	tl, err := timeline.New(model, testmodel.Small(model), opts)
+	tl, err := timeline.New(model, testkit.Small(model), opts)
 	must(t, err)
-	must(t, tl.Schedule(testmodel.Inputs(model)))
+	must(t, tl.Schedule(testkit.Inputs(model)))
 	must(t, tl.Seek(t.Context(), step, nil))
 	return tl
 }
@@ -46,7 +46,7 @@ func ranTo(t *testing.T, model sim.Model, step int64, opts timeline.Options) *ti
 func TestSimtest(t *testing.T) {
 	eachModel(t, func(t *testing.T, model sim.Model) {
 		simtest.Check(t, model,
-			simtest.Options{Config: testmodel.Small(model), Inputs: testmodel.Inputs(model), Steps: 120, NoScan: true},
+			simtest.Options{Config: testkit.Small(model), Inputs: testkit.Inputs(model), Steps: 120, NoScan: true},
 			simtest.Options{Steps: 4, NoScan: true})
 	})
 }
@@ -77,7 +77,7 @@ func TestResetRepeatsTheRun(t *testing.T) {
 		tl := ranTo(t, model, 60, timeline.Options{NoHistory: true})
 		want := tl.Hash()
 		must(t, tl.Restart(0, first))
-		must(t, tl.Schedule(testmodel.Inputs(model)))
+		must(t, tl.Schedule(testkit.Inputs(model)))
 		must(t, tl.Seek(t.Context(), 60, nil))
 		if tl.Hash() != want {
 			t.Errorf("the second run ends at %016x, and the first at %016x", tl.Hash(), want)

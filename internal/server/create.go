@@ -9,8 +9,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

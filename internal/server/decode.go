@@ -15,7 +15,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 )
 
 // decode reads a JSON body whatever its Content-Type, since curl -d and PowerShell mislabel it.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/export"
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/export"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/retick/retick/internal/recording"
+	"github.com/retick/retick/internal/history/recording"
 )
 
 const (

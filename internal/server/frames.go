@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/internal/server/frames"
-	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/sim"
 )
 

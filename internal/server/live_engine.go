@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/retick/retick/internal/engine"
+	"github.com/retick/retick/internal/wasm"
 )
 
 const (
@@ -23,16 +23,16 @@ type engineFiles struct {
 	server *Server
 
 	mu     sync.Mutex
-	files  engine.Files
+	files  wasm.Files
 	err    error
 	failed time.Time
 }
 
-func (e *engineFiles) get() (engine.Files, error) {
+func (e *engineFiles) get() (wasm.Files, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.files == nil && (e.err == nil || time.Since(e.failed) > engineRetry) {
-		if e.files, e.err = engine.Get(e.server.life); e.err != nil {
+		if e.files, e.err = wasm.Get(e.server.life); e.err != nil {
 			e.failed = time.Now()
 			e.server.log.Warn("pages will use thin mode", "error", e.err)
 		}
@@ -42,7 +42,7 @@ func (e *engineFiles) get() (engine.Files, error) {
 
 func (e *engineFiles) serve(c *call) error {
 	name := c.r.PathValue("file")
-	contentType, known := map[string]string{engine.WasmFile: binaryType, engine.ExecFile: scriptType}[name]
+	contentType, known := map[string]string{wasm.WasmFile: binaryType, wasm.ExecFile: scriptType}[name]
 	if !known {
 		return problemf(http.StatusNotFound, "the engine has no file %.40q", name)
 	}

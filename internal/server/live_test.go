@@ -15,7 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/retick/retick/client"
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/shared/wire"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

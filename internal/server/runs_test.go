@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/table"
 )
 
 func TestExportAndFrames(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/timeline"
 )
 

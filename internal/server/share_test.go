@@ -3,7 +3,7 @@ package server
 import (
 	"testing"
 
-	"github.com/retick/retick/internal/wire"
+	"github.com/retick/retick/internal/shared/wire"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )

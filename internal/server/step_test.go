@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 )
 

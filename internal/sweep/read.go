@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retick/retick/internal/config"
-	"github.com/retick/retick/internal/textfile"
+	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/files/textfile"
 	"github.com/retick/retick/sim"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/internal/sweep/report"
-	"github.com/retick/retick/internal/table"
 	"github.com/retick/retick/sim"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/retick/retick/internal/config"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/sim"
 )
 

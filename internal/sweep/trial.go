@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/buildinfo"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/buildinfo"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 

@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/modeltest"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 )
 
 func start(t testing.TB, settings string) (sim.World, *state) {
-	w := modeltest.Start(t, Model, settings, 0)
+	w := testkit.Start(t, Model, settings, 0)
 	return w, w.State().(interface{ Own() any }).Own().(*state)
 }
 
@@ -48,7 +48,7 @@ func TestSameBitsAsAllPairs(t *testing.T) {
 		}
 		rng.Shuffle(rng.NewKey(0).For("order").At(step+1).Stream(), order)
 		plainStep(want, order)
-		if modeltest.Run(t, w, 1); !slices.Equal(s.Birds, want) {
+		if testkit.Run(t, w, 1); !slices.Equal(s.Birds, want) {
 			t.Fatalf("step %d differs from the plain rule", step+1)
 		}
 	}
@@ -61,7 +61,7 @@ func TestBirdsTurnTheShortWayAcrossAnEdge(t *testing.T) {
 	if err := w.Restored(); err != nil {
 		t.Fatal(err)
 	}
-	if modeltest.Run(t, w, 1); s.Birds[0].Velocity.X <= 0 || s.Birds[1].Velocity.X >= 0 {
+	if testkit.Run(t, w, 1); s.Birds[0].Velocity.X <= 0 || s.Birds[1].Velocity.X >= 0 {
 		t.Errorf("the birds turned inland: %v", s.Birds)
 	}
 }
@@ -83,11 +83,11 @@ func TestCohesionGathersAndMatchingAligns(t *testing.T) {
 		gathered, aligned bool
 	}{{"0", "0", false, false}, {"0.03", "0", true, false}, {"0.03", "1", true, true}} {
 		w, s := start(t, "separate=0 cohere="+c.cohere+" match="+c.match)
-		modeltest.Run(t, w, 200)
+		testkit.Run(t, w, 200)
 		if seen, agreement := flocking(s); seen > 1.5*scattered != c.gathered || agreement > 0.5 != c.aligned {
 			t.Errorf("%+v: a bird sees %.1f others, with a mean cosine of %.2f", c, seen, agreement)
 		}
-		if n := testing.AllocsPerRun(10, func() { modeltest.Run(t, w, 1) }); n != 0 {
+		if n := testing.AllocsPerRun(10, func() { testkit.Run(t, w, 1) }); n != 0 {
 			t.Errorf("a step allocates %v times", n)
 		}
 	}
@@ -109,7 +109,7 @@ func TestRestoredRefusesImpossibleBirds(t *testing.T) {
 func BenchmarkRun(b *testing.B) {
 	for seed := 0; b.Loop(); seed++ {
 		w, s := start(b, fmt.Sprint("seed=", seed%8))
-		modeltest.Run(b, w, 100)
+		testkit.Run(b, w, 100)
 		b.ReportMetric(float64(s.Sightings)/40000, "seen/bird")
 	}
 }

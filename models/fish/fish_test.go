@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/grid"
-	"github.com/retick/retick/internal/modeltest"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
@@ -21,10 +21,10 @@ func read(t *testing.T, w sim.World, look func(*view)) {
 }
 
 func TestFishGatherAtFood(t *testing.T) {
-	w := modeltest.Start(t, Model, "width=200 height=200 fish=400 predators=0 cluster_chance=0 cluster_radius=15", 0)
+	w := testkit.Start(t, Model, "width=200 height=200 fish=400 predators=0 cluster_chance=0 cluster_radius=15", 0)
 	table := grid.Pos{X: 100, Y: 100}
 	for range 60 {
-		modeltest.Run(t, w, 10, click("food", table))
+		testkit.Run(t, w, 10, click("food", table))
 	}
 	read(t, w, func(v *view) {
 		even := 400 * 3.14 * 20 * 20 / (200 * 200)
@@ -35,7 +35,7 @@ func TestFishGatherAtFood(t *testing.T) {
 }
 
 func TestEveryFishThatSeesAPredatorFlees(t *testing.T) {
-	w := modeltest.Start(t, Model, "width=60 height=60 fish=600 predators=3", 5)
+	w := testkit.Start(t, Model, "width=60 height=60 fish=600 predators=3", 5)
 	fled := 0
 	for range 100 {
 		type escape struct {
@@ -50,7 +50,7 @@ func TestEveryFishThatSeesAPredatorFlees(t *testing.T) {
 				}
 			}
 		})
-		modeltest.Run(t, w, 1)
+		testkit.Run(t, w, 1)
 		read(t, w, func(v *view) {
 			for _, s := range escapes {
 				if e, alive := v.Entity(s.id); alive {
@@ -68,19 +68,19 @@ func TestEveryFishThatSeesAPredatorFlees(t *testing.T) {
 }
 
 func TestTheBooksBalance(t *testing.T) {
-	w := modeltest.Start(t, Model, "width=60 height=60 fish=200 predators=0 cluster_chance=0 cluster_crumbs=0", 0)
+	w := testkit.Start(t, Model, "width=60 height=60 fish=200 predators=0 cluster_chance=0 cluster_crumbs=0", 0)
 	at := grid.Pos{X: 30, Y: 30}
-	modeltest.Run(t, w, 300, click("predator", at), click("predator", at))
-	caught := modeltest.Metric(t, w, "caught")
-	if caught < 4 || caught+modeltest.Metric(t, w, "fish") != 200 || modeltest.Metric(t, w, "predators") != 2 {
-		t.Errorf("%v fish were caught, and %v are left", caught, modeltest.Metric(t, w, "fish"))
+	testkit.Run(t, w, 300, click("predator", at), click("predator", at))
+	caught := testkit.Metric(t, w, "caught")
+	if caught < 4 || caught+testkit.Metric(t, w, "fish") != 200 || testkit.Metric(t, w, "predators") != 2 {
+		t.Errorf("%v fish were caught, and %v are left", caught, testkit.Metric(t, w, "fish"))
 	}
-	modeltest.Run(t, w, 300, sim.Set("cluster_crumbs", "300"), sim.Set("cluster_chance", "1"))
+	testkit.Run(t, w, 300, sim.Set("cluster_crumbs", "300"), sim.Set("cluster_chance", "1"))
 	var crumbs int64
-	for _, food := range modeltest.Column(t, w, "cells", "food").Ints {
+	for _, food := range testkit.Column(t, w, "cells", "food").Ints {
 		crumbs += food
 	}
-	if n := modeltest.Metric(t, w, "fish"); float64(crumbs) != modeltest.Metric(t, w, "food") || n < 198 || n > 200 {
-		t.Errorf("with food there are %v fish, and %d crumbs against a metric of %v", n, crumbs, modeltest.Metric(t, w, "food"))
+	if n := testkit.Metric(t, w, "fish"); float64(crumbs) != testkit.Metric(t, w, "food") || n < 198 || n > 200 {
+		t.Errorf("with food there are %v fish, and %d crumbs against a metric of %v", n, crumbs, testkit.Metric(t, w, "food"))
 	}
 }

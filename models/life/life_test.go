@@ -7,14 +7,14 @@ import (
 	"testing"
 
 	"github.com/retick/retick/grid"
-	"github.com/retick/retick/internal/modeltest"
-	"github.com/retick/retick/internal/validation"
+	"github.com/retick/retick/internal/testkit"
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/sim"
 )
 
 // load makes a world from a pattern and "key=value key=value".
 func load(pattern, settings string) (sim.World, error) {
-	config := modeltest.Config(settings)
+	config := testkit.Config(settings)
 	config.Files = map[string]sim.File{"pattern": {Name: "p.rle", Text: pattern}}
 	return Model.New(config)
 }
@@ -29,8 +29,8 @@ func mustLoad(t *testing.T, pattern, settings string) sim.World {
 }
 
 func populationAfter(t *testing.T, w sim.World, steps int, inputs ...sim.Input) int64 {
-	modeltest.Run(t, w, steps, inputs...)
-	return int64(modeltest.Metric(t, w, "population"))
+	testkit.Run(t, w, steps, inputs...)
+	return int64(testkit.Metric(t, w, "population"))
 }
 
 // picture returns the rule and then the rows.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/modeltest"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/rng"
 )
 
@@ -27,8 +27,8 @@ func TestGradientNoiseIsZeroOnTheLatticeAndContinuousAcrossIt(t *testing.T) {
 func TestThePictureDriftsSmoothly(t *testing.T) {
 	change := func(settings string, steps int) (mean float64) {
 		const size = "width=40 height=40 scale=8 "
-		from := modeltest.Column(t, modeltest.Start(t, Model, size, 0), "cells", "level").Floats
-		for i, to := range modeltest.Column(t, modeltest.Start(t, Model, size+settings, steps), "cells", "level").Floats {
+		from := testkit.Column(t, testkit.Start(t, Model, size, 0), "cells", "level").Floats
+		for i, to := range testkit.Column(t, testkit.Start(t, Model, size+settings, steps), "cells", "level").Floats {
 			mean += math.Abs(to-from[i]) / float64(len(from))
 		}
 		return mean

@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retick/retick/internal/modeltest"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
 // survey counts the happy, and the share of neighbours that are alike, from the table alone.
 func survey(t *testing.T, w sim.World) (happy, alikeShare float64) {
-	xs, ys := modeltest.Column(t, w, "agents", "position_x").Ints, modeltest.Column(t, w, "agents", "position_y").Ints
+	xs, ys := testkit.Column(t, w, "agents", "position_x").Ints, testkit.Column(t, w, "agents", "position_y").Ints
 	houses := map[[2]int64]string{}
-	for i, kind := range modeltest.Column(t, w, "agents", "kind").Texts {
+	for i, kind := range testkit.Column(t, w, "agents", "kind").Texts {
 		houses[[2]int64{xs[i], ys[i]}] = kind
 	}
 	if len(houses) != 8000 {
@@ -36,21 +36,21 @@ func survey(t *testing.T, w sim.World) (happy, alikeShare float64) {
 }
 
 func TestAMixedTownSortsItself(t *testing.T) {
-	w := modeltest.Start(t, Model, "", 0)
+	w := testkit.Start(t, Model, "", 0)
 	for _, want := range [][2]float64{{0.49, 0.51}, {0.75, 0.9}} {
 		happy, alike := survey(t, w)
-		if metric := modeltest.Metric(t, w, "happy"); metric != happy || alike < want[0] || alike > want[1] {
+		if metric := testkit.Metric(t, w, "happy"); metric != happy || alike < want[0] || alike > want[1] {
 			t.Errorf("%v are happy, and the metric says %v; %.3f of neighbours are alike, want %v", happy, metric, alike, want)
 		}
-		modeltest.Run(t, w, 20)
+		testkit.Run(t, w, 20)
 	}
 }
 
 func TestAFullTownStandsStillAndAnOverfullOneIsRefused(t *testing.T) {
-	if w := modeltest.Start(t, Model, "width=5 height=5 agents=25", 3); modeltest.Metric(t, w, "moves") != 0 {
+	if w := testkit.Start(t, Model, "width=5 height=5 agents=25", 3); testkit.Metric(t, w, "moves") != 0 {
 		t.Error("someone moved")
 	}
-	if _, err := Model.New(modeltest.Config("width=5 height=5 agents=26")); err == nil || !strings.Contains(err.Error(), "26 do not fit in 25") {
+	if _, err := Model.New(testkit.Config("width=5 height=5 agents=26")); err == nil || !strings.Contains(err.Error(), "26 do not fit in 25") {
 		t.Errorf("got %v", err)
 	}
 }

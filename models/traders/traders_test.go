@@ -8,12 +8,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retick/retick/internal/modeltest"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
 func start(t testing.TB, settings string) (sim.World, *galaxy) {
-	w := modeltest.Start(t, Model, settings, 0)
+	w := testkit.Start(t, Model, settings, 0)
 	return w, w.State().(interface{ Own() any }).Own().(*galaxy)
 }
 
@@ -51,7 +51,7 @@ func TestConservesAndStillTradesAtStep100000(t *testing.T) {
 		var sold, trades []int64 // after each tenth of the run
 		for tenth := range 10 {
 			for range 100 {
-				modeltest.Run(t, w, 100)
+				testkit.Run(t, w, 100)
 				if err := audit(g); err != nil {
 					t.Fatalf("%v, in tenth %d: %v", values, tenth, err)
 				}
@@ -67,7 +67,7 @@ func TestConservesAndStillTradesAtStep100000(t *testing.T) {
 				t.Errorf("%v: %s fell from %d to %d in 10,000 steps", values, name, early, late)
 			}
 		}
-		if got := modeltest.Metric(t, w, "total_money"); got != float64(startingMoney*(len(g.Ships)+len(g.Stations))) {
+		if got := testkit.Metric(t, w, "total_money"); got != float64(startingMoney*(len(g.Ships)+len(g.Stations))) {
 			t.Errorf("%v: total_money is %v", values, got)
 		}
 	}
@@ -79,26 +79,26 @@ func TestNothingIsRandomAfterSpawning(t *testing.T) {
 	if err := reseeded.Step([]sim.Input{sim.Set("seed", "99")}); err != nil {
 		t.Fatal(err)
 	}
-	modeltest.Run(t, plain, 2001)
-	if modeltest.Run(t, reseeded, 2000); !reflect.DeepEqual(a, b) {
+	testkit.Run(t, plain, 2001)
+	if testkit.Run(t, reseeded, 2000); !reflect.DeepEqual(a, b) {
 		t.Error("a new seed after spawning changed the galaxy")
 	}
 	if _, other := start(t, "seed=99"); other.Stations[0].Position == a.Stations[0].Position {
 		t.Error("the seed does not change the spawning")
 	}
-	if n := testing.AllocsPerRun(200, func() { modeltest.Run(t, plain, 1) }); n != 0 {
+	if n := testing.AllocsPerRun(200, func() { testkit.Run(t, plain, 1) }); n != 0 {
 		t.Errorf("a step allocates %v times", n)
 	}
 }
 
 func TestRoutesAndPriceSwingsEmerge(t *testing.T) {
 	w, g := start(t, "")
-	modeltest.Run(t, w, 5000)
+	testkit.Run(t, w, 5000)
 	source, trips, total := make([]int, len(g.Ships)), map[[2]int]int{}, 0
 	low, high := slices.Repeat([]int64{math.MaxInt64}, len(g.Stations)), make([]int64, len(g.Stations))
 	for range 10000 {
 		before := slices.Clone(g.Ships)
-		modeltest.Run(t, w, 1)
+		testkit.Run(t, w, 1)
 		for i, s := range g.Ships {
 			if s.Cargo > before[i].Cargo {
 				source[i] = s.Target

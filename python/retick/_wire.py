@@ -1,4 +1,4 @@
-"""Calls into the engine, in the format that the Go package internal/binding reads."""
+"""Calls into the engine, in the format that the Go package internal/python/binding reads."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _NOTHING = Reply(None, ())
 
 
 def call(name: str, args: Mapping[str, Any], *arrays: bytes) -> Reply:
-    """Call one of the engine's own functions, which internal/binding/engine.go lists."""
+    """Call one of the engine's own functions, which internal/python/binding/engine.go lists."""
     return send(0, name, pack(args, *arrays))
 
 

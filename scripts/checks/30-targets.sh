@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# The same hashes on every target. The tests of internal/golden pin them, for several worker counts,
+# The same hashes on every target. The tests of internal/checks/golden pin them, for several worker counts,
 # observed and not.
 set -euo pipefail
-tests=./internal/golden
+tests=./internal/checks/golden
 code=0
 
 target() {

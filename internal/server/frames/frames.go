@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/sim"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retick/retick/internal/table"
+	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 )
 

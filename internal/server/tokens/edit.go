@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 )
 
 const heading = "# Retick tokens: a tenant, the hash of a token, and perhaps \"admin\"."

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retick/retick/internal/suggest"
+	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/sim"
 )
 

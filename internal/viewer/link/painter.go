@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/state"
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
 )

@@ -1,0 +1,56 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/retick/retick/internal/files/textfile"
+	"github.com/retick/retick/sim"
+)
+
+// parseJSON reads one flat object, token by token, to know each key's line and to see it twice.
+func parseJSON(name, text string) ([]Setting, error) {
+	var settings []Setting
+	var faults []error
+	in := json.NewDecoder(strings.NewReader(text))
+	in.UseNumber()
+	lines, counted := 1, 0
+	line := func() int {
+		offset := int(in.InputOffset())
+		lines, counted = lines+strings.Count(text[counted:offset], "\n"), offset
+		return lines
+	}
+	_, err := in.Token()
+	for err == nil && in.More() {
+		var key json.Token
+		if key, err = in.Token(); err != nil {
+			break
+		}
+		typed, _ := key.(string)
+		s := Setting{Key: textfile.Name(typed), Source: name, Line: line()}
+		var value any
+		if err = in.Decode(&value); err != nil {
+			break
+		}
+		if fault := s.setValue(value); fault != nil {
+			faults = append(faults, fault)
+			continue
+		}
+		settings = append(settings, s)
+	}
+	if err == nil {
+		_, err = in.Token()
+	}
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = errors.New(`it does not end with "}"`)
+	case err == nil && textfile.Trim(text[in.InputOffset():]) != "":
+		err = errors.New("there is more after the object")
+	}
+	if err != nil {
+		faults = append(faults, &sim.ConfigError{File: name, Line: line(), Cause: "this is not valid JSON: " + err.Error()})
+	}
+	return settings, Join(faults...)
+}

@@ -1,0 +1,149 @@
+package binding
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
+)
+
+// folder is the caller's working directory, which an engine in another process need not share.
+type folder string
+
+func (dir folder) resolve(path string) string {
+	if path == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
+		return path
+	}
+	return filepath.Join(string(dir), path)
+}
+
+func (dir folder) open(s config.Setting) (string, io.Reader, error) {
+	if s.Line == 0 { // A config file's paths are relative to that file.
+		s.Value = dir.resolve(s.Value)
+	}
+	return config.FromDisk(s)
+}
+
+// settings reads a config file, if there is one, and then layers of keys, each beating those before.
+func (dir folder) settings(file string, layers ...map[string]string) ([]config.Setting, error) {
+	var all []config.Setting
+	var err error
+	if file != "" {
+		all, err = config.ReadFile(dir.resolve(file))
+	}
+	for _, layer := range layers {
+		settings, layerErr := config.FromMap(layer)
+		all, err = append(all, settings...), config.Join(err, layerErr)
+	}
+	return all, err
+}
+
+func (e *Engine) model(name string) (sim.Model, error) {
+	names := make([]string, len(e.models))
+	for i, m := range e.models {
+		if names[i] = m.Describe().Name; strings.EqualFold(names[i], name) {
+			return m, nil
+		}
+	}
+	return nil, sim.BadKey("model", "%.40q is not one of %s%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
+}
+
+func (e *Engine) newSimulation(r request) (any, error) {
+	var args struct {
+		options
+		Model, File string
+		Dir         folder
+		Layers      []map[string]string
+		Force       bool
+		// Episodes is the number of worlds of the environment that this one is the first of, if any.
+		Episodes int64
+	}
+	if _, err := r.decode(&args, 0); err != nil {
+		return nil, err
+	}
+	settings, readErr := args.Dir.settings(args.File, args.Layers...)
+	name := "swarm"
+	for _, s := range settings {
+		if s.Key == "model" {
+			name = s.Value
+		}
+	}
+	model, err := e.model(cmp.Or(args.Model, name))
+	if err != nil {
+		return nil, err
+	}
+	run, err := config.Load(model.Describe(), settings, args.Dir.open)
+	if err = config.Join(readErr, err); err != nil {
+		return nil, err
+	}
+	run.Config.Workers, run.Config.MaxMemory = args.Workers, args.memoryLimit()
+	if run.HasSteps {
+		args.Steps = &run.Config.Steps
+	}
+	if args.Episodes > 0 {
+		if err := prepareEnvironment(model, run, args.Episodes); err != nil {
+			return nil, run.Locate(err)
+		}
+	}
+	t, err := timeline.New(model, run.Config, args.forTimeline())
+	if err != nil {
+		return nil, run.Locate(err)
+	}
+	s := newSimulation(t, args.options)
+	run.Output.Path, run.Output.Force = args.Dir.resolve(run.Output.Path), args.Force
+	if s.output, err = newOutput(run.Output, t); err != nil {
+		return nil, run.Locate(err)
+	}
+	return e.add(s), nil
+}
+
+// twin makes another world from a simulation's config, without reading its files again.
+func (e *Engine) twin(r request) (any, error) {
+	var args struct{ Of int64 }
+	if _, err := r.decode(&args, 0); err != nil {
+		return nil, err
+	}
+	s, err := e.findSimulation(args.Of)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.respawn(sim.Config{})
+	if err != nil {
+		return nil, err
+	}
+	return e.add(newSimulation(t, s.options)), nil
+}
+
+// respawn returns a new timeline from the simulation's config, with some keys and files changed.
+func (s *simulation) respawn(changes sim.Config) (*timeline.Timeline, error) {
+	c := s.timeline.Config()
+	c.Values, c.Files = merged(c.Values, changes.Values), merged(c.Files, changes.Files)
+	return timeline.New(s.timeline.Model(), c, s.forTimeline())
+}
+
+func merged[V any](base, over map[string]V) map[string]V {
+	all := make(map[string]V, len(base)+len(over))
+	maps.Copy(all, base)
+	maps.Copy(all, over)
+	return all
+}
+
+func (s *simulation) reset(r request) (any, error) {
+	var changes sim.Config
+	if _, err := r.decode(&changes, 0); err != nil {
+		return nil, err
+	}
+	t, err := s.respawn(changes)
+	if err == nil {
+		s.attach(t)
+	}
+	return nil, err
+}

@@ -1,0 +1,153 @@
+package rl
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/swarmview"
+	"github.com/retick/retick/rng"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/swarm"
+)
+
+type world struct {
+	sim.World
+	swarm swarmview.Swarm
+}
+
+func (w world) Swarm() swarmview.Swarm { return w.swarm }
+
+// fixture is a batch with random actions, and room for their outcome.
+type fixture struct {
+	*Batch
+	actions []float64
+	out     Outcome
+}
+
+func newFixture(t rapid.TB, task Task, worlds, agents int, keys map[string]any) fixture {
+	values := map[string]string{"num_agents": fmt.Sprint(agents), "fault_prob": "0"}
+	for key, value := range keys {
+		values[key] = fmt.Sprint(value)
+	}
+	var all []World
+	for range worlds {
+		w, err := swarm.Model.New(sim.Config{Values: values, Workers: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		direct, _ := swarmview.Of(w)
+		all = append(all, world{w, direct})
+	}
+	b, err := NewBatch(task, all, agents, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, draws := worlds*agents, rng.NewKey(1).Stream()
+	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]bool, rows)}}
+	for i := range f.actions {
+		f.actions[i] = draws.Range(-1, 1)
+	}
+	return f
+}
+
+func (f fixture) step(t rapid.TB) {
+	if err := f.Step(f.actions, f.out); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCoverageAgreesWithAllPairs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.Float64Range(0.1, 40).Draw(t, "cap")
+		f := newFixture(t, Task{Reward: new("coverage"), MaxAcceleration: 1, CoverageCap: &limit}, 1, rapid.IntRange(1, 90).Draw(t, "agents"), map[string]any{
+			"bound": 10, "fault_prob": 0.2, "seed": rapid.Uint32().Draw(t, "seed"), "dims": rapid.IntRange(2, 3).Draw(t, "dims"),
+			"boundary": rapid.SampledFrom([]string{"periodic", "reflect", "open"}).Draw(t, "boundary"),
+		})
+		f.step(t)
+		s := f.worlds[0].Swarm()
+		position, _, _, faulty := s.Agents()
+		for i := range position {
+			want := limit
+			for j := range position {
+				if j != i && !faulty[j] {
+					want = min(want, s.Offset(position[i], position[j]).Len())
+				}
+			}
+			if faulty[i] {
+				want = 0
+			}
+			if got := f.out.Rewards[i]; got != want {
+				t.Fatalf("agent %d earned %v, want %v", i, got, want)
+			}
+		}
+	})
+}
+
+func TestNearestIsAStableSortByDistance(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		xs, k := rapid.SliceOfN(rapid.IntRange(-9, 9), 0, 40).Draw(t, "offsets"), rapid.IntRange(0, 45).Draw(t, "k")
+		var s scratch
+		var want []int
+		for i, x := range xs {
+			s.peers, want = append(s.peers, swarmview.Peer{Offset: dmath.Vec3{X: float64(x)}}), append(want, i)
+		}
+		slices.SortStableFunc(want, func(a, b int) int { return xs[a]*xs[a] - xs[b]*xs[b] })
+		if got := s.nearest(k); !slices.Equal(got, want[:min(k, len(want))]) {
+			t.Fatalf("got %v of %v", got, want)
+		}
+	})
+}
+
+func TestMeanRewardsAreTheMetrics(t *testing.T) {
+	for reward, metric := range map[string]string{"rendezvous": "dispersion", "flocking": "polarization"} {
+		f := newFixture(t, Task{Reward: &reward, MaxAcceleration: 1}, 1, 50, map[string]any{"fault_prob": 0.2})
+		f.step(t)
+		var metrics sim.Metrics
+		f.worlds[0].(world).Metrics(&metrics)
+		want, _ := metrics.Get(metric)
+		failed, _ := metrics.Get("num_faulty")
+		sum := 0.0
+		for _, r := range f.out.Rewards {
+			sum += r
+		}
+		if got := math.Abs(sum) / (50 - failed.Value); failed.Value == 0 || math.Abs(got/want.Value-1) > 1e-12 {
+			t.Errorf("%s pays %v on average, and %s is %v", reward, got, metric, want.Value)
+		}
+	}
+}
+
+func spread(t rapid.TB, worlds int) fixture {
+	task := Task{Reward: new("coverage"), Peers: 7, MaxAcceleration: 1, OwnPosition: true}
+	return newFixture(t, task, worlds, 8, map[string]any{"dims": 2, "boundary": "open", "bound": 1, "dt": 0.1, "comm_range": 100})
+}
+
+func TestASteadyStepAllocatesNothingForEachWorld(t *testing.T) {
+	f := spread(t, 50)
+	for range 10 {
+		f.step(t)
+	}
+	if allocations := testing.AllocsPerRun(10, func() { f.step(t) }); allocations > 2 {
+		t.Errorf("%v allocations a step", allocations)
+	}
+}
+
+// BenchmarkStep shows what a world costs in the cache, and among too many to stay there.
+func BenchmarkStep(b *testing.B) {
+	for _, worlds := range []int{8, 128, 1024} {
+		b.Run(fmt.Sprint(worlds), func(b *testing.B) {
+			f := spread(b, worlds)
+			for b.Loop() {
+				for i := range f.actions { // To and fro, so that the agents stay in range.
+					f.actions[i] = -f.actions[i]
+				}
+				f.step(b)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*worlds), "ns/world")
+		})
+	}
+}

@@ -1,0 +1,109 @@
+package rl
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/swarmview"
+	"github.com/retick/retick/space"
+)
+
+// A reward pays each working agent. Faulty agents count for nothing, and their entries stay zero.
+type reward func(t *Task, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64)
+
+var rewards = map[string]reward{"rendezvous": rendezvous, "flocking": flocking, "coverage": coverage}
+
+// rendezvous pays minus the distance to the centroid, so its mean is minus the metric dispersion.
+func rendezvous(_ *Task, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, earned []float64) {
+	position, _, _, faulty := swarm.Agents()
+	centre := swarm.Centroid()
+	for agent, p := range position {
+		if !faulty[agent] {
+			earned[agent] = -swarm.Offset(p, centre).Len()
+		}
+	}
+}
+
+// flocking pays the cosine between an agent's heading and the mean heading, so its mean is the
+// metric polarization.
+func flocking(_ *Task, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, earned []float64) {
+	_, velocity, _, faulty := swarm.Agents()
+	var sum dmath.Vec3
+	for agent, v := range velocity {
+		if !faulty[agent] {
+			sum = sum.Add(v.Unit())
+		}
+	}
+	heading := sum.Unit()
+	for agent, v := range velocity {
+		if !faulty[agent] {
+			earned[agent] = v.Unit().Dot(heading)
+		}
+	}
+}
+
+// coverage pays the distance to the nearest other agent, up to a cap.
+func coverage(t *Task, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64) {
+	const fewAgents = 32 // Below this, sorting costs more than it saves.
+	limit := cmp.Or(shape.Range, shape.Bound)
+	if t.CoverageCap != nil {
+		limit = *t.CoverageCap
+	}
+	position, _, _, faulty := swarm.Agents()
+	s.spots = s.spots[:0]
+	for agent, p := range position {
+		if !faulty[agent] {
+			s.spots = append(s.spots, spot{p, agent, math.Inf(1)})
+		}
+	}
+	if box := (space.Box{Half: shape.Bound, Periodic: shape.Periodic}); len(s.spots) < fewAgents {
+		measureAllPairs(s.spots, box)
+	} else {
+		measureAlongX(s.spots, box, limit)
+	}
+	for _, spot := range s.spots {
+		earned[spot.agent] = min(math.Sqrt(spot.squared), limit)
+	}
+}
+
+// spot is a working agent, with the squared distance to the nearest other that has been found.
+type spot struct {
+	position dmath.Vec3
+	agent    int
+	squared  float64
+}
+
+func measureAllPairs(spots []spot, box space.Box) {
+	for i := range spots {
+		a := &spots[i]
+		for j := range spots[:i] {
+			b := &spots[j]
+			offset := box.Offset(a.position, b.position)
+			squared := offset.Dot(offset)
+			a.squared, b.squared = min(a.squared, squared), min(b.squared, squared)
+		}
+	}
+}
+
+// measureAlongX sorts the spots, and looks each way only until the gap in x alone is too wide.
+func measureAlongX(spots []spot, box space.Box, limit float64) {
+	slices.SortFunc(spots, func(a, b spot) int { return cmp.Compare(a.position.X, b.position.X) })
+	for i := range spots {
+		me := &spots[i]
+		for _, way := range [...]int{1, -1} {
+			for hops := 1; hops < len(spots); hops++ {
+				j := i + way*hops
+				if (j < 0 || j >= len(spots)) && !box.Periodic {
+					break
+				}
+				offset := box.Offset(me.position, spots[(j+len(spots))%len(spots)].position)
+				if math.Abs(offset.X) >= limit || dmath.Mul(offset.X, offset.X) >= me.squared {
+					break
+				}
+				me.squared = min(me.squared, offset.Dot(offset))
+			}
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package hub
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/retick/retick/internal/core/state"
+	"github.com/retick/retick/internal/shared/wire"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
+)
+
+const (
+	// maxAhead bounds how many steps an input may ask to wait.
+	maxAhead = 10_000
+	// maxQueueBytes bounds the inputs that wait, and maxMemberBytes one client's part of them.
+	maxQueueBytes  = 8 << 20
+	maxMemberBytes = 1 << 20
+)
+
+// waiting is an input that has its step.
+type waiting struct {
+	wire.Queued
+	from *member
+	// allowed, if set, tells whether its sender may still steer.
+	allowed func() bool
+	// refusal is why the world would not take it. The simulation's lock guards it.
+	refusal error
+}
+
+func (w *waiting) bytes() int {
+	in := &w.Input
+	return 256 + 8*(len(in.Args)+len(in.Agents)) + len(in.Key) + len(in.Value)
+}
+
+// queue holds the waiting inputs in order of arrival, which is their order within a step.
+type queue struct {
+	inputs []*waiting
+	bytes  int
+}
+
+// take gives an input its step and tells everyone, or tells its sender why not.
+func (h *Hub) take(s *Session, submit *wire.Submit) {
+	m := s.member
+	w := &waiting{from: m, allowed: s.Allowed, Queued: wire.Queued{N: submit.N, Step: max(submit.Step, h.next), Input: submit.Input}}
+	w.Input.Sender = m.sender
+	err := h.model.CheckInput(w.Input)
+	switch {
+	case !s.steer:
+		err = sim.Refuse("this link may watch, but not steer")
+	case w.Step-h.next > maxAhead:
+		err = sim.Refuse("step %d is over %d steps ahead of the world", w.Step, maxAhead)
+	case h.queue.bytes+w.bytes() > maxQueueBytes || m.queuedBytes+w.bytes() > maxMemberBytes:
+		err = sim.Refuse("too many inputs are waiting for their step")
+	}
+	if err != nil {
+		m.tell(w.receipt(wire.Refused, err))
+		return
+	}
+	h.queue.inputs = append(h.queue.inputs, w)
+	h.queue.bytes += w.bytes()
+	m.queuedBytes += w.bytes()
+	m.tell(w.receipt(wire.Waiting, nil))
+	h.publish(&w.Seq, &w.Queued)
+}
+
+func (w *waiting) receipt(outcome wire.Outcome, refusal error) wire.Receipt {
+	r := wire.Receipt{N: w.N, Outcome: outcome, Step: w.Step}
+	if refusal != nil {
+		r.Reason = fmt.Sprintf("%.200s", refusal)
+	}
+	return r
+}
+
+func (q *queue) due(step int64) (due []*waiting) {
+	for _, w := range q.inputs {
+		if w.Step <= step {
+			w.refusal = nil
+			due = append(due, w)
+		}
+	}
+	return due
+}
+
+// settle removes the inputs of a step that was made, and tells their senders.
+func (q *queue) settle(due []*waiting) {
+	if len(due) == 0 {
+		return
+	}
+	for _, w := range due {
+		outcome := wire.Applied
+		if w.refusal != nil {
+			outcome = wire.Refused
+		}
+		q.bytes -= w.bytes()
+		w.from.queuedBytes -= w.bytes()
+		w.from.tell(w.receipt(outcome, w.refusal))
+		w.from = nil
+	}
+	q.inputs = slices.DeleteFunc(q.inputs, func(w *waiting) bool { return w.from == nil })
+}
+
+func (q *queue) moveTo(step int64) {
+	for _, w := range q.inputs {
+		w.Step = step
+		w.from.tell(w.receipt(wire.Waiting, nil))
+	}
+}
+
+func (q *queue) events() []wire.Queued {
+	events := make([]wire.Queued, len(q.inputs))
+	for i, w := range q.inputs {
+		events[i] = w.Queued
+	}
+	return events
+}
+
+func accepted(own []sim.Input, due []*waiting) []sim.Input {
+	inputs := slices.Clip(own)
+	for _, w := range due {
+		if w.refusal == nil {
+			inputs = append(inputs, w.Input)
+		}
+	}
+	return inputs
+}
+
+// sift finds out which of the due inputs made a step fail, and marks them. A world judges a step's
+// inputs as a whole, so it tries ever smaller groups of them on top of those that passed, and puts the
+// state back after each try. One bad input among n thus costs about log n steps.
+// It returns false if the step fails without any of them.
+func sift(world sim.World, own []sim.Input, due []*waiting) bool {
+	plan, err := state.PlanOf(world.State())
+	if err != nil {
+		return false
+	}
+	before := plan.Append(nil, world.State())
+	intact := true
+	try := func(inputs []sim.Input) (err error) {
+		defer func() {
+			if v := recover(); v != nil {
+				err = &timeline.PanicError{Value: v}
+			}
+			if !errors.Is(err, sim.ErrRefused) {
+				intact = intact && plan.Restore(world.State(), before) == nil && world.Restored() == nil
+			}
+		}()
+		return world.Step(inputs)
+	}
+	if try(own) != nil {
+		return false
+	}
+	var judge func(from, to int)
+	judge = func(from, to int) {
+		switch err := try(accepted(own, due[:to])); {
+		case err == nil:
+		case to-from == 1:
+			due[from].refusal = err
+		default:
+			judge(from, (from+to)/2)
+			judge((from+to)/2, to)
+		}
+	}
+	judge(0, len(due))
+	return intact
+}
