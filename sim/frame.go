@@ -2,7 +2,8 @@ package sim
 
 import "github.com/retick/retick/dmath"
 
-// Frame is a drawing of a world, which every renderer takes: cells, then lines, then points.
+// Frame is a drawing of a world, which every renderer takes: cells, then shapes, lines and points,
+// and bold lines over them all.
 type Frame struct {
 	// Min and Max are the corners of the world, in its own units. They differ in Z only in 3D.
 	Min, Max dmath.Vec3
@@ -13,8 +14,14 @@ type Frame struct {
 	// Cells is an optional raster that covers the world, in Height rows of Width, from Min on.
 	Width, Height int
 	Cells         []Color
-	Lines         []Line
-	Points        []Point
+	// CellsMin and CellsMax, if set, are the corners of the part of the world that the cells cover,
+	// such as a map. In 3D the cells lie on the floor.
+	CellsMin, CellsMax dmath.Vec2
+	Shapes             []Shape
+	Lines              []Line
+	Points             []Point
+	// BoldLines are a few pixels wide, and show even where they are shorter than a point.
+	BoldLines []Line
 	// Legend says what the colours mean.
 	Legend []Swatch
 }
@@ -37,6 +44,28 @@ type Line struct {
 	Color    Color
 }
 
+// Shape is an obstacle or, in a faint colour, a zone. It is filled with its colour and has a stronger
+// outline. A flat world shows its plan. Points are never hidden behind it.
+type Shape struct {
+	Kind ShapeKind
+	// Pos is the centre.
+	Pos dmath.Vec3
+	// Size is the full extent along each axis. A cylinder's or sphere's diameter is Size.X. A box or
+	// cylinder whose Size.Z is zero reaches from the floor of the world to its top.
+	Size  dmath.Vec3
+	Color Color
+}
+
+// ShapeKind is the form of a [Shape].
+type ShapeKind uint8
+
+// The forms. A box lies along the axes, and a cylinder stands upright.
+const (
+	BoxShape ShapeKind = iota
+	CylinderShape
+	SphereShape
+)
+
 // Swatch is one entry of a legend.
 type Swatch struct {
 	Label string
@@ -45,7 +74,10 @@ type Swatch struct {
 
 // Reset empties f for another drawing, and keeps its memory.
 func (f *Frame) Reset() {
-	*f = Frame{Cells: f.Cells[:0], Lines: f.Lines[:0], Points: f.Points[:0], Legend: f.Legend[:0]}
+	*f = Frame{
+		Cells: f.Cells[:0], Shapes: f.Shapes[:0], Lines: f.Lines[:0], Points: f.Points[:0],
+		BoldLines: f.BoldLines[:0], Legend: f.Legend[:0],
+	}
 }
 
 // Raster makes the world width by height units, with a transparent cell on each, and returns the cells.
