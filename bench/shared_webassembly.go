@@ -78,9 +78,9 @@ func (l *wasmLab) open() (err error) {
 		return err
 	}
 	l.closers = append(l.closers, func() { os.RemoveAll(l.dir) })
-	wasm := exec.Command("go", "build", "-trimpath", "-o", filepath.Join(l.dir, "stepper.wasm"), "./bench/stepper")
-	wasm.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-	_, wasmErr := output(wasm)
+	build := exec.Command("go", "build", "-trimpath", "-o", filepath.Join(l.dir, "stepper.wasm"), "./bench/stepper")
+	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	_, wasmErr := output(build)
 	_, nativeErr := output(exec.Command("go", "build", "-o", filepath.Join(l.dir, "stepper"), "./bench/stepper"))
 	files, err := wasm.Get(context.Background())
 	if err := errors.Join(wasmErr, nativeErr, err); err != nil {
