@@ -1,8 +1,8 @@
 // The library's entry points, which work even where its Go runtime does not.
 //
 // A forked child has none of the runtime's threads, so there each call is relayed to an engine in
-// another process. Doing that in C keeps a call whole: no Python signal handler can run between
-// its request and its reply.
+// another process, as the calls to a user's program are. Doing that in C keeps a call whole: no
+// Python signal handler can run between its request and its reply.
 
 #include <errno.h>
 #include <stdint.h>
@@ -10,7 +10,7 @@
 
 #include "_cgo_export.h"
 
-// What retick_call returns in a forked child that cannot reach an engine.
+// What a call returns if the engine in another process cannot be reached.
 #define NO_ENGINE ((void *)1)
 
 void retick_free(void *reply) { free(reply); }
@@ -50,10 +50,10 @@ static void after_fork(void) {
 __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, after_fork); }
 
 // transfer sends or receives exactly size bytes, and reports success.
-static int transfer(int sending, void *data, int64_t size) {
+static int transfer(int socket, int sending, void *data, int64_t size) {
 	for (char *at = data; size > 0;) {
 		size_t chunk = size < (1 << 30) ? size : (1 << 30);
-		ssize_t n = sending ? send(relay, at, chunk, MSG_NOSIGNAL) : recv(relay, at, chunk, 0);
+		ssize_t n = sending ? send(socket, at, chunk, MSG_NOSIGNAL) : recv(socket, at, chunk, 0);
 		if (n < 0 && errno == EINTR) continue;
 		if (n <= 0) return 0;
 		at += n;
@@ -62,16 +62,17 @@ static int transfer(int sending, void *data, int64_t size) {
 	return 1;
 }
 
-static void *exchange(void *header, void *in, void *out) {
+// retick_exchange makes one call on the engine at the other end of a socket.
+void *retick_exchange(int socket, void *header, void *in, void *out) {
 	struct header h;
 	memcpy(&h, header, sizeof h);
 	int64_t size;
-	if (!transfer(1, &h, sizeof h) || !transfer(1, in, h.in_size) ||
-	    !transfer(0, out, h.out_size) || !transfer(0, &size, sizeof size))
+	if (!transfer(socket, 1, &h, sizeof h) || !transfer(socket, 1, in, h.in_size) ||
+	    !transfer(socket, 0, out, h.out_size) || !transfer(socket, 0, &size, sizeof size))
 		return NO_ENGINE;
 	if (size == 0) return NULL;
 	int64_t *reply = malloc(sizeof size + size);
-	if (reply == NULL || !transfer(0, reply + 1, size)) {
+	if (reply == NULL || !transfer(socket, 0, reply + 1, size)) {
 		free(reply);
 		return NO_ENGINE;
 	}
@@ -85,7 +86,7 @@ void retick_relay_to(int socket) { relay = socket; }
 void *retick_call(void *header, void *in, void *out) {
 	if (!forked) return retickCall(header, in, out);
 	pthread_mutex_lock(&relay_lock);
-	void *reply = exchange(header, in, out);
+	void *reply = retick_exchange(relay, header, in, out);
 	if (reply == NO_ENGINE) hang_up();
 	pthread_mutex_unlock(&relay_lock);
 	return reply;

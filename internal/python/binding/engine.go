@@ -1,15 +1,17 @@
 // Package binding is every call that the Python package makes into the engine.
 //
 // A call is a [Header], input bytes and room for output, so it reads the same through the C
-// library and over a socket. Both sides ship together, and the format is no one else's.
+// library and over a socket. The format is private to the package, and a user's program that speaks
+// another version of it is turned away: see [ServeProgram].
 //
 // To add a call, list it in functions, simulationCalls or batchCalls. Python reaches the first with
-// _wire.call(name, args) and the others with Handle.call(name, args).
+// Engine.call(name, args) and the others with Handle.call(name, args).
 package binding
 
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/retick/retick/sim"
 )
@@ -42,6 +44,8 @@ type Engine struct {
 	mu      sync.RWMutex
 	objects map[int64]object
 	last    int64 // Handles are never reused, so a stale one cannot reach another's object.
+
+	serving atomic.Int64 // the number of the stream's call that is under way, or 0
 }
 
 // NewEngine returns an engine for the models.

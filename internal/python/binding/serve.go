@@ -14,7 +14,7 @@ func (e *Engine) Serve(stream io.ReadWriter) {
 	requests := bufio.NewReader(stream)
 	var header [HeaderSize]byte
 	var in, out []byte
-	for {
+	for call := int64(1); ; call++ {
 		if _, err := io.ReadFull(requests, header[:]); err != nil {
 			return
 		}
@@ -24,7 +24,9 @@ func (e *Engine) Serve(stream io.ReadWriter) {
 		if _, err := io.ReadFull(requests, in); err != nil {
 			return
 		}
+		e.serving.Store(call)
 		reply := e.Call(h, in, out)
+		e.serving.Store(0)
 		out = append(binary.LittleEndian.AppendUint64(out, uint64(len(reply))), reply...)
 		if _, err := stream.Write(out); err != nil {
 			return

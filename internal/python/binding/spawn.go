@@ -44,6 +44,14 @@ func (dir folder) settings(file string, layers ...map[string]string) ([]config.S
 	return all, err
 }
 
+// defaultModel names the model of a config that names none: the only one, or else the swarm.
+func (e *Engine) defaultModel() string {
+	if len(e.models) == 1 {
+		return e.models[0].Describe().Name
+	}
+	return "swarm"
+}
+
 func (e *Engine) model(name string) (sim.Model, error) {
 	names := make([]string, len(e.models))
 	for i, m := range e.models {
@@ -68,7 +76,7 @@ func (e *Engine) newSimulation(r request) (any, error) {
 		return nil, err
 	}
 	settings, readErr := args.Dir.settings(args.File, args.Layers...)
-	name := "swarm"
+	name := e.defaultModel()
 	for _, s := range settings {
 		if s.Key == "model" {
 			name = s.Value
