@@ -1,9 +1,6 @@
 package render
 
-import (
-	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/sim"
-)
+import "github.com/retick/retick/dmath"
 
 // A corner of a 3D world's box has bit 0, 1 or 2 set where it takes the greater x, y or z.
 const nearestCorner = 0b101
@@ -24,21 +21,6 @@ func (r *Renderer) drawBox(front bool) {
 		for axis := range 3 {
 			if to := from | 1<<axis; to != from && front == (from == nearestCorner || to == nearestCorner) {
 				r.canvas.line(r.view.corner(from), r.view.corner(to), color)
-			}
-		}
-	}
-}
-
-// drawFloor lays the cells on the bottom of a 3D world.
-func (r *Renderer) drawFloor(f *sim.Frame) {
-	v := &r.view
-	size := v.max.Sub(v.min)
-	for y := range r.canvas.height {
-		for x := range r.canvas.width {
-			p := v.atHeight(float64(x)+0.5, float64(y)+0.5, v.min.Z-v.centre.Z).Sub(v.min)
-			if u, w := p.X/size.X, p.Y/size.Y; u >= 0 && u < 1 && w >= 0 && w < 1 {
-				cell := f.Cells[int(w*float64(f.Height))*f.Width+int(u*float64(f.Width))]
-				r.canvas.paint(x, y, pack(cell), opacity(cell))
 			}
 		}
 	}

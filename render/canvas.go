@@ -142,3 +142,47 @@ func (c *canvas) line(from, to dmath.Vec2, color sim.Color) {
 		}
 	}
 }
+
+// bar draws a segment with round ends, radius pixels to each side.
+func (c *canvas) bar(from, to dmath.Vec2, radius float64, color sim.Color) {
+	span, edge := to.Sub(from), radius+0.5
+	if !(from.Len() < maxRadius && to.Len() < maxRadius) {
+		return
+	}
+	top, alpha, squared := pack(color), float64(opacity(color)), max(span.Dot(span), 1e-9)
+	for y := max(int(min(from.Y, to.Y)-edge), 0); y < min(int(max(from.Y, to.Y)+edge)+1, c.height); y++ {
+		// Only the part of the segment that is within reach of this row can cover any of it.
+		left, right := from.X, to.X
+		if math.Abs(span.Y) > 1 {
+			across := func(y float64) float64 { return from.X + dmath.Mul(span.X, max(0, min((y-from.Y)/span.Y, 1))) }
+			left, right = across(float64(y)-edge), across(float64(y)+1+edge)
+		}
+		for x := max(int(min(left, right)-edge), 0); x < min(int(max(left, right)+edge)+1, c.width); x++ {
+			d := dmath.Vec2{X: float64(x) + 0.5, Y: float64(y) + 0.5}.Sub(from)
+			c.cover(x, y, top, alpha, edge-d.Sub(span.Scale(max(0, min(d.Dot(span)/squared, 1)))).Len())
+		}
+	}
+}
+
+// polygon fills the pixels whose centres lie in a convex polygon, so that two which share an edge never overlap.
+func (c *canvas) polygon(corners []dmath.Vec2, color sim.Color) {
+	index := func(v float64, most int) int { return max(0, min(dmath.Int(math.Ceil(v-0.5)), most)) }
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, p := range corners {
+		low, high = min(low, p.Y), max(high, p.Y)
+	}
+	for y := index(low, c.height); y < index(high, c.height); y++ {
+		row, left, right := float64(y)+0.5, float64(c.width), 0.0
+		a := corners[len(corners)-1]
+		for _, b := range corners {
+			if (a.Y <= row) != (b.Y <= row) {
+				x := a.X + dmath.Mul(b.X-a.X, (row-a.Y)/(b.Y-a.Y))
+				left, right = min(left, x), max(right, x)
+			}
+			a = b
+		}
+		for x, end := index(left, c.width), index(right, c.width); x < end; x++ {
+			c.paint(x, y, pack(color), opacity(color))
+		}
+	}
+}

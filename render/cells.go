@@ -2,7 +2,9 @@ package render
 
 import (
 	"encoding/binary"
+	"image"
 
+	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/sim"
 )
 
@@ -89,5 +91,40 @@ func averageColumns(row []byte, sums [][3]uint64, total int) {
 		}
 		color := (red*inverse+half)>>shift | (green*inverse+half)>>shift<<8 | (blue*inverse+half)>>shift<<16
 		binary.LittleEndian.PutUint32(row[4*pixel:], uint32(color)|opaque)
+	}
+}
+
+// maxSamples bounds the cells that one pixel of a map looks at, along each side.
+const maxSamples = 4
+
+// drawMap draws cells that lie on the floor of a 3D world, or over only a part of any world.
+func (r *Renderer) drawMap(f *sim.Frame) {
+	v := &r.view
+	area, least, size, n := v.area, v.min, v.max.Sub(v.min), 1
+	if v.solid {
+		area = image.Rect(0, 0, r.canvas.width, r.canvas.height)
+	}
+	placed := f.CellsMin != f.CellsMax
+	if placed { // Cells smaller than a pixel are sampled several times, or a thin wall would have gaps.
+		least, size = f.CellsMin.Vec3(), f.CellsMax.Sub(f.CellsMin).Vec3()
+		n = max(1, min(dmath.Int(float64(f.Width)/size.X/v.scale+0.99), maxSamples))
+	}
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			covered := uint32(0)
+			var strongest sim.Color
+			for i := range n * n {
+				p := v.atHeight(float64(x)+(float64(i%n)+0.5)/float64(n), float64(y)+(float64(i/n)+0.5)/float64(n), v.min.Z-v.centre.Z)
+				u, w := (p.X-least.X)/size.X, (p.Y-least.Y)/size.Y
+				if !(u >= 0 && u < 1 && w >= 0 && w < 1) || placed && (p.X < v.min.X || p.X > v.max.X || p.Y < v.min.Y || p.Y > v.max.Y) {
+					continue
+				}
+				cell := f.Cells[int(w*float64(f.Height))*f.Width+int(u*float64(f.Width))]
+				if covered += opacity(cell); cell.A > strongest.A {
+					strongest = cell
+				}
+			}
+			r.canvas.paint(x, y, pack(strongest), covered/uint32(n*n))
+		}
 	}
 }

@@ -11,9 +11,13 @@ const (
 	maxRadius     = 1 << 24
 )
 
+// leastRadius grows with the picture, from a terminal's to a screen's.
+func (r *Renderer) leastRadius() float64 {
+	return max(0.75, min(float64(max(r.canvas.width, r.canvas.height))/500, 1.5))
+}
+
 func (r *Renderer) drawPoints(points []sim.Point) {
-	// The least radius grows with the picture, from a terminal's to a screen's.
-	least := max(0.75, min(float64(max(r.canvas.width, r.canvas.height))/500, 1.5))
+	least := r.leastRadius()
 	if !r.view.solid {
 		for i := range points {
 			r.drawPoint(&points[i], least, points[i].Color)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/sim"
 )
 
@@ -35,7 +36,8 @@ type Renderer struct {
 	view       View
 	background sim.Color
 	sums       [][3]uint64 // of each column of cells, over the rows under one row of pixels
-	order      []int32     // of the points, from far to near
+	order      []int32     // of the shapes or the points, from far to near
+	corners    []dmath.Vec2
 	depths     []uint8
 	text       []byte
 }
@@ -72,11 +74,15 @@ func (r *Renderer) draw(f *sim.Frame, width, height, spare int) {
 	if r.view.solid {
 		r.drawBox(false)
 	}
+	r.drawShapes(f.Shapes)
 	for i := range f.Lines {
 		l := &f.Lines[i]
 		r.canvas.line(r.view.project(l.From), r.view.project(l.To), l.Color)
 	}
 	r.drawPoints(f.Points)
+	for _, l := range f.BoldLines {
+		r.canvas.bar(r.view.project(l.From), r.view.project(l.To), r.leastRadius(), l.Color)
+	}
 	if r.view.solid {
 		r.drawBox(true)
 	}
@@ -89,17 +95,20 @@ func (r *Renderer) drawGround(f *sim.Frame) {
 	if r.view.solid {
 		r.canvas.fill(whole, r.background)
 		if hasCells {
-			r.drawFloor(f)
+			r.drawMap(f)
 		}
 		return
 	}
 	if r.view.area != whole {
 		r.canvas.fill(whole, r.margin())
 	}
-	if hasCells {
+	if hasCells && f.CellsMin == f.CellsMax {
 		r.drawCells(f)
-	} else {
-		r.canvas.fill(r.view.area, r.background)
+		return
+	}
+	r.canvas.fill(r.view.area, r.background)
+	if hasCells {
+		r.drawMap(f)
 	}
 }
 
