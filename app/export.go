@@ -47,8 +47,8 @@ func (p *program) exportCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *exportFlags) output() (table.Output, error) {
-	out := table.Output{Path: strings.TrimRight(f.out, "/"), Format: table.Format(strings.ToLower(f.format)), Force: f.force}
+func (f *exportFlags) output() (export.Output, error) {
+	out := export.Output{Path: strings.TrimRight(f.out, "/"), Format: table.Format(strings.ToLower(f.format)), Force: f.force}
 	extension := filepath.Ext(out.Path)
 	if out.Format == "" {
 		out.Format = table.Format(strings.ToLower(strings.TrimPrefix(extension, ".")))

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/files/schedules"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -83,7 +84,7 @@ func (f *inputFlags) read(model sim.Description, first int64) (schedule, error) 
 			return nil, &sim.ConfigError{File: "--inputs", Cause: err.Error()}
 		}
 		defer file.Close()
-		if inputs, err = config.ReadInputs(f.inputsFile, file, model); err != nil {
+		if inputs, err = schedules.Read(f.inputsFile, file, model); err != nil {
 			return nil, err
 		}
 	}

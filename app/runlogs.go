@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
@@ -16,8 +17,8 @@ import (
 
 // runLogs are the tables that a run writes as it goes. The zero value writes none.
 type runLogs struct {
-	agents  *table.Logger
-	metrics *table.MetricsLogger
+	agents  *export.Logger
+	metrics *export.MetricsLogger
 }
 
 // checkOutputs refuses a run that would replace a file by mistake, before any file is touched.
@@ -72,10 +73,10 @@ func sameFile(a, b string) bool {
 }
 
 func openLogs(run *config.Run, metricsPath string, w sim.World) (logs runLogs, err error) {
-	if logs.agents, err = table.NewLogger(run.Output, w); err != nil {
+	if logs.agents, err = export.NewLogger(run.Output, w); err != nil {
 		return logs, run.Locate(err)
 	}
-	if logs.metrics, err = table.NewMetricsLogger(metricsPath, run.Output.Force); err != nil {
+	if logs.metrics, err = export.NewMetricsLogger(metricsPath, run.Output.Force); err != nil {
 		return logs, errors.Join(err, logs.close())
 	}
 	return logs, nil

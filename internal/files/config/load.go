@@ -118,3 +118,16 @@ func (r *Run) Locate(err error) error {
 	}
 	return Join(faults...)
 }
+
+// Change returns the input that gives a live key a value, in canonical form.
+func Change(model sim.Description, key, value string) (sim.Input, error) {
+	p, err := model.Param(key)
+	if err != nil {
+		return sim.Input{}, err
+	}
+	if !p.Live {
+		return sim.Input{}, sim.BadKey(key, "this key cannot change during a run")
+	}
+	value, err = p.Parse(value)
+	return sim.Set(key, value), err
+}

@@ -1,4 +1,4 @@
-// Package export writes a timeline's history as tables.
+// Package export writes the tables and metrics of a world as it runs, or of a timeline's history.
 package export
 
 import (
@@ -16,6 +16,9 @@ type Options struct {
 	// Path, unless empty, gets a row for each agent at each step.
 	Path   string
 	Format table.Format
+	// Table and MaxBytes are those of [Output].
+	Table    string
+	MaxBytes int64
 	// MetricsPath, unless empty, gets a CSV row of metrics for each step.
 	MetricsPath string
 	Force       bool
@@ -48,8 +51,8 @@ func (o Options) Steps(tl *timeline.Timeline) (from, to int64, err error) {
 }
 
 // Output returns the table of agents, for a logger that is called only at the steps to write.
-func (o Options) Output() table.Output {
-	out := table.Output{Path: o.Path, Format: o.Format, Force: o.Force}
+func (o Options) Output() Output {
+	out := Output{Path: o.Path, Format: o.Format, Force: o.Force, Table: o.Table, MaxBytes: o.MaxBytes}
 	if len(o.Columns) > 0 {
 		out.Only, out.Columns = true, append([]string{"timestamp", "agent_id"}, o.Columns...)
 	}
@@ -65,12 +68,12 @@ func Run(ctx context.Context, tl *timeline.Timeline, o Options) (err error) {
 	if err := tl.Seek(ctx, from, nil); err != nil {
 		return err
 	}
-	agents, err := table.NewLogger(o.Output(), tl.World())
+	agents, err := NewLogger(o.Output(), tl.World())
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, agents.Close()) }()
-	metrics, err := table.NewMetricsLogger(o.MetricsPath, o.Force)
+	metrics, err := NewMetricsLogger(o.MetricsPath, o.Force)
 	if err != nil {
 		return err
 	}

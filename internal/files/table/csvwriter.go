@@ -37,7 +37,7 @@ type csvWriter struct {
 func NewCSVWriter(out io.Writer) Writer { return &csvWriter{out: out} }
 
 func (w *csvWriter) Write(_ int64, columns []sim.Column) error {
-	rows, err := countRows(columns)
+	rows, err := CountRows(columns)
 	if err != nil || w.err != nil {
 		return cmp.Or(w.err, err)
 	}
@@ -97,6 +97,12 @@ func (w *csvWriter) flush() {
 	if f, ok := w.out.(interface{ Truncate(int64) error }); ok && err != nil {
 		_ = f.Truncate(w.whole) // A pipe cannot be cut, and the first error is the one to report.
 	}
+}
+
+// Flush hands the rows so far to out.
+func (w *csvWriter) Flush() error {
+	w.flush()
+	return w.err
 }
 
 // Close returns no error that Write has returned already.

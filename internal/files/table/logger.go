@@ -16,6 +16,10 @@ type Output struct {
 	// Path is empty for no output.
 	Path   string
 	Format Format
+	// Table names the world's table. Empty means the agents.
+	Table string
+	// MaxBytes bounds the rows of one step, before they are built. Zero is no bound.
+	MaxBytes int64
 	// Every is the number of steps from one logged step to the next.
 	Every int64
 	// Columns adds to timestamp, agent_id and the positions. "all" stands for every column, and a
@@ -185,7 +189,7 @@ func (l *Logger) fill(step int64, w sim.World, own []sim.Column) error {
 	if t, ok := w.(sim.Timed); ok {
 		seconds = t.StepSeconds()
 	}
-	n, err := countRows(l.rows.Columns)
+	n, err := CountRows(l.rows.Columns)
 	for i, c := range l.batch {
 		found, _ := l.rows.Column(c.Name)
 		switch {

@@ -50,7 +50,7 @@ func (e *parquetEncoder) start(out io.Writer, columns []sim.Column) {
 
 func (e *parquetEncoder) write(columns []sim.Column) error {
 	const batch = 1024
-	rows, err := countRows(columns)
+	rows, err := CountRows(columns)
 	if len(columns) != len(e.columns) {
 		return errors.New("the table's columns changed")
 	}

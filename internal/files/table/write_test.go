@@ -129,42 +129,6 @@ func TestPartsNeverMix(t *testing.T) {
 	}
 }
 
-type pair struct{ sim.World }
-
-func (pair) StepSeconds() float64 { return 0.5 }
-
-func (pair) Tabulate(_ string, rows *sim.Rows) {
-	copy(rows.Ints("agent_id", 2), []int64{0, 1})
-	for _, name := range []string{"position_x", "velocity_x", "velocity_y", "soc"} {
-		copy(rows.Floats(name, 2), []float64{1, 2})
-	}
-}
-
-func TestLogger(t *testing.T) {
-	role := texts("role", "a", "b")
-	for want, c := range map[string]struct {
-		Output
-		own []sim.Column
-	}{
-		"timestamp,agent_id,position_x,velocity_x,velocity_y,step 0,0,1,1,1,0 0,1,2,2,2,0 1,0,1,1,1,2 1,1,2,2,2,2 ": {
-			Output{Every: 2, Columns: []string{"Velocities", "step", "position_x"}}, nil},
-		"soc 1 2 ": {Output{Every: 9, Columns: []string{"soc"}, Only: true}, nil},
-		"timestamp,agent_id,position_x,role 0,0,1, 0,1,2, 1,0,1,a 1,1,2,b ": {Output{Every: 2, CallerColumns: true}, []sim.Column{role}},
-	} {
-		c.Path = filepath.Join(t.TempDir(), "out.csv")
-		l, err := NewLogger(c.Output, pair{})
-		must(t, err)
-		must(t, l.Log(0, pair{}), l.Log(1, pair{}, c.own...), l.Log(2, pair{}, c.own...), l.Flush())
-		if got := strings.ReplaceAll(mustRead(t, c.Path), "\n", " "); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-		if l.Admit([]sim.Column{texts("late")}) == nil || l.Admit([]sim.Column{texts("agent_id")}) == nil {
-			t.Error("a late or clashing column was admitted")
-		}
-		must(t, l.Close())
-	}
-}
-
 func BenchmarkWrite(b *testing.B) {
 	const rows = 100_000
 	batch := []sim.Column{floats("timestamp", make([]float64, rows)...), {Name: "agent_id", Type: sim.IntColumn}, floats("x"), floats("y"), floats("z")}

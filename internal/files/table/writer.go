@@ -97,8 +97,8 @@ func createFile(path string, force bool) (*os.File, error) {
 	return f, err
 }
 
-// countRows returns the number of rows in a batch, and checks that its columns agree on it.
-func countRows(columns []sim.Column) (int, error) {
+// CountRows returns the number of rows in a batch, and checks that its columns agree on it.
+func CountRows(columns []sim.Column) (int, error) {
 	rows := 0
 	for _, c := range columns {
 		if rows == 0 {

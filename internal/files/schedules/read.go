@@ -1,4 +1,5 @@
-package config
+// Package schedules reads the inputs that a run is to get, by step, from a table.
+package schedules
 
 import (
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/internal/files/textfile"
 	"github.com/retick/retick/sim"
@@ -30,11 +32,11 @@ type agentRow struct {
 	kind        string
 }
 
-// ReadInputs reads a CSV of inputs by step. Its faults are [*sim.ConfigError], all at once.
+// Read reads a CSV of inputs by step. Its faults are [*sim.ConfigError], all at once.
 //
 // Beside a step, a row has a key and a value, or cells under live keys' own names, or the arguments
 // of one of the model's kinds of input. It needs a kind only where two take the same arguments.
-func ReadInputs(name string, contents io.Reader, model sim.Description) (map[int64][]sim.Input, error) {
+func Read(name string, contents io.Reader, model sim.Description) (map[int64][]sim.Input, error) {
 	known := []string{"step", "kind", "key", "value", "agent_id"}
 	for _, k := range model.Inputs {
 		known = append(known, k.Args...)
@@ -54,7 +56,7 @@ func ReadInputs(name string, contents io.Reader, model sim.Description) (map[int
 			faults = append(faults, err)
 		}
 	}
-	return t.inputs, Join(append(faults, r.Err())...)
+	return t.inputs, config.Join(append(faults, r.Err())...)
 }
 
 func (t *inputsTable) findColumns() error {
@@ -205,7 +207,7 @@ func (t *inputsTable) set(key string, column int) (sim.Input, error) {
 		}
 		value = strconv.FormatFloat(v, 'g', -1, 64)
 	}
-	in, err := Change(t.model, key, value)
+	in, err := config.Change(t.model, key, value)
 	if err != nil {
 		return in, t.Errorf("%v", err)
 	}
@@ -249,17 +251,4 @@ func (t *inputsTable) add(step int64, k sim.InputKind) error {
 	list[at].Args, list[at].Agents = append(list[at].Args, in.Args...), append(list[at].Agents, agent)
 	t.inputs[step] = list
 	return nil
-}
-
-// Change returns the input that gives a live key a value, in canonical form.
-func Change(model sim.Description, key, value string) (sim.Input, error) {
-	p, err := model.Param(key)
-	if err != nil {
-		return sim.Input{}, err
-	}
-	if !p.Live {
-		return sim.Input{}, sim.BadKey(key, "this key cannot change during a run")
-	}
-	value, err = p.Parse(value)
-	return sim.Set(key, value), err
 }

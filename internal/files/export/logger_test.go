@@ -1,0 +1,65 @@
+package export
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/retick/retick/sim"
+)
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func mustRead(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func texts(name string, cells ...string) sim.Column {
+	return sim.Column{Name: name, Type: sim.TextColumn, Texts: cells}
+}
+
+type pair struct{ sim.World }
+
+func (pair) StepSeconds() float64 { return 0.5 }
+
+func (pair) Tabulate(_ string, rows *sim.Rows) {
+	copy(rows.Ints("agent_id", 2), []int64{0, 1})
+	for _, name := range []string{"position_x", "velocity_x", "velocity_y", "soc"} {
+		copy(rows.Floats(name, 2), []float64{1, 2})
+	}
+}
+
+func TestLogger(t *testing.T) {
+	role := texts("role", "a", "b")
+	for want, c := range map[string]struct {
+		Output
+		own []sim.Column
+	}{
+		"timestamp,agent_id,position_x,velocity_x,velocity_y,step 0,0,1,1,1,0 0,1,2,2,2,0 1,0,1,1,1,2 1,1,2,2,2,2 ": {
+			Output{Every: 2, Columns: []string{"Velocities", "step", "position_x"}}, nil},
+		"soc 1 2 ": {Output{Every: 9, Columns: []string{"soc"}, Only: true}, nil},
+		"timestamp,agent_id,position_x,role 0,0,1, 0,1,2, 1,0,1,a 1,1,2,b ": {Output{Every: 2, CallerColumns: true}, []sim.Column{role}},
+	} {
+		c.Path = filepath.Join(t.TempDir(), "out.csv")
+		l, err := NewLogger(c.Output, pair{})
+		must(t, err)
+		must(t, l.Log(0, pair{}), l.Log(1, pair{}, c.own...), l.Log(2, pair{}, c.own...), l.Flush())
+		if got := strings.ReplaceAll(mustRead(t, c.Path), "\n", " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		if l.Admit([]sim.Column{texts("late")}) == nil || l.Admit([]sim.Column{texts("agent_id")}) == nil {
+			t.Error("a late or clashing column was admitted")
+		}
+		must(t, l.Close())
+	}
+}
