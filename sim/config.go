@@ -22,6 +22,9 @@ type Config struct {
 	MaxMemory int64
 	// Steps is how long the caller means to run, or zero if unknown. It only words warnings.
 	Steps int64
+	// Reserve, if set, is asked before a world takes memory, with all the bytes that the world will
+	// then need. A host that shares a limit among worlds gives each its own, and refuses with an error.
+	Reserve func(bytes int64) error `json:"-"`
 }
 
 // File is an input file, read by the front end and handed down as data.
@@ -31,10 +34,14 @@ type File struct {
 	Name string
 	// Text is the whole of a text file, as UTF-8.
 	Text string
-	// Columns holds those of a table's [Param.Columns] that the file has, by their full names, as floats.
+	// Columns holds those of a table's [Param.Columns] that the file has, by their full names. They are
+	// floats, apart from the [Param.TextColumns]. Where [Param.Blanks] allows it, an empty cell is NaN or "".
 	Columns []Column
 	// Lines holds the line number of each row of a table, or its row number where there are no lines.
 	Lines []int
+	// Pixels holds a picture, in Height rows of Width from the top left, where [Param.Picture] allows one.
+	Width, Height int
+	Pixels        []Color
 }
 
 // ConfigError is one thing wrong with a config. Front ends add where the key was set.
@@ -63,26 +70,38 @@ func BadKey(key, format string, args ...any) error {
 	return &ConfigError{Key: key, Cause: key + ": " + fmt.Sprintf(format, args...)}
 }
 
-// Param returns the parameter with that key. For any other key the error suggests the nearest.
+// Param returns the parameter with that key, which may be one of a table's [Param.Cells].
+// For any other key the error suggests the nearest.
 func (d Description) Param(key string) (Param, error) {
 	for _, p := range d.Params {
 		if p.Key == key {
 			return p, nil
 		}
 	}
-	keys := make([]string, len(d.Params))
-	for i, p := range d.Params {
-		keys[i] = p.Key
+	var keys []string
+	dot := strings.LastIndexByte(key, '.')
+	for _, p := range d.Params {
+		keys = append(keys, p.Key)
+		for _, cell := range p.Cells {
+			if dot <= 0 {
+				break
+			}
+			if cell.Key = key[:dot+1] + cell.Key; cell.Key == key {
+				cell.Optional = true
+				return cell, nil
+			}
+			keys = append(keys, cell.Key)
+		}
 	}
 	return Param{}, &ConfigError{Key: key, Cause: fmt.Sprintf("unknown key %.80q%s", key, suggest.Hint(key, keys))}
 }
 
-// Resolve checks values and returns every key that is set or has a default, in canonical form.
-// It reports all faults at once, as joined [*ConfigError] values.
+// Resolve checks values and returns every key that is set or has a default, in canonical form, but
+// for the optional keys that are not set. It reports all faults at once, as joined [*ConfigError] values.
 func (d Description) Resolve(values map[string]string) (map[string]string, error) {
 	resolved := make(map[string]string, len(d.Params))
 	for _, p := range d.Params {
-		if p.Default != "" {
+		if p.Default != "" && !p.Optional {
 			resolved[p.Key] = p.Default
 		}
 	}
@@ -100,16 +119,19 @@ func (d Description) Resolve(values map[string]string) (map[string]string, error
 	return resolved, nil
 }
 
-func memoryError(need, limit int64, keys []string) error {
-	return &ConfigError{Key: keys[0], Cause: fmt.Sprintf(
-		"this world needs about %s of memory, over the limit of %s; lower %s, or raise --max-memory",
-		formatBytes(need), formatBytes(limit), strings.Join(keys, " or "))}
-}
-
-func formatBytes(n int64) string {
-	size, unit := float64(n), 0
-	for ; size >= 1000; size /= 1024 {
-		unit++
+// Applies reports whether a key does anything in a run with these canonical values, by its [Param.Needs].
+func (d Description) Applies(p Param, values map[string]string) bool {
+	holds := func(condition string) bool {
+		key, want, exact := strings.Cut(condition, "=")
+		value, set := values[key]
+		if !set {
+			other, _ := d.Param(key)
+			value = other.Default
+		}
+		if exact {
+			return value == want
+		}
+		return !slices.Contains([]string{"", "0", "false", "none"}, value)
 	}
-	return fmt.Sprintf("%.3g %s", size, [...]string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}[unit])
+	return !slices.ContainsFunc(p.Needs, func(need string) bool { return !slices.ContainsFunc(strings.Split(need, "|"), holds) })
 }

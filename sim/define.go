@@ -25,12 +25,22 @@ import (
 //	unit:"m" help:"…"    for people
 //	live:"true"          it may change during a run, and is part of the state
 //	seed:"true"          it is a further seed, beside the key "seed" that every model gets
-//	columns:"a|x,b"      the file is a table with these columns, each with any short names
+//	columns:"a|x,b"      the file is a table with these columns, each with any short names; "a:text" holds text
+//	blanks:"true"        the table may have empty cells
+//	picture:"true"       the file may be a PNG or a PGM instead
+//	optional:"true"      while unset, it changes no hash: give it to a key that a model gains later
+//	group:"radio"        a heading for lists of keys
+//	needs:"a,b=c"        it does nothing unless a is on and b is c; see [Param.Needs]
+//
+// The last three may also stand on a struct of keys, for all of them.
 //
 // S is plain data: numbers, bools, strings, arrays, slices and structs, exported or not, and
 // [Table] and [Ring]. Fields are stored by name in snake case. The tag sim:"name" keeps an old name,
 // sim:",agents" marks a slice indexed by agent ID, and sim:"-" marks a cache of any type, which is
 // not saved and which Restored rebuilds. No two slices in S may share memory.
+//
+// A field tagged sim:",optional" is left out of recordings and hashes while it is zero, or an empty
+// slice, and is zero in a recording that lacks it. So a model can gain one and keep its recordings.
 type Definition[P, S any] struct {
 	Name    string
 	Summary string
@@ -57,8 +67,12 @@ type Definition[P, S any] struct {
 	DrawAgent func(c *Context[P], s *S, id int64, f *Frame)
 	Warnings  func(c *Context[P], s *S) []string
 	// Tabulate offers columns. Unless it offers agent_id, the table "agents" also gets a column for
-	// each field of the first Table or slice of agents in S.
+	// each field of the first Table or slice of agents in S, and any other is a table by its own name.
 	Tabulate func(c *Context[P], s *S, table string, rows *Rows)
+	// Tables names the further tables that Tabulate offers, for lists.
+	Tables func(c *Context[P], s *S) []string
+	// Done reports that the run has come to its end, and that runners should step no further.
+	Done func(c *Context[P], s *S) bool
 	// StepSeconds is the time that a step stands for.
 	StepSeconds func(c *Context[P]) float64
 }
@@ -121,12 +135,23 @@ func (m *model[P, S]) configure(c *Context[P], config Config) error {
 	config.Values = maps.Clone(config.Values)
 	c.config, c.team = config, parallel.NewTeam(config.Workers)
 	root := reflect.ValueOf(c).Elem()
+	for _, f := range m.keys.hidden {
+		f.SetDefault(root.FieldByIndex(f.Index))
+	}
+	for key, value := range values {
+		if m.keys.fields[key] == nil {
+			c.set(&m.keys, key, value)
+		}
+	}
 	for _, p := range m.desc.Params {
-		value := values[p.Key]
+		value, set := values[p.Key]
+		if !set {
+			value = p.Default
+		}
 		file, given := config.Files[p.Key]
 		switch {
 		case p.Type != TextParam && p.Type != TableParam:
-			m.keys.set(root, p.Key, value)
+			c.set(&m.keys, p.Key, value)
 		case given:
 			file.Name = cmp.Or(file.Name, value, p.Key)
 			root.FieldByIndex(m.keys.fields[p.Key]).Set(reflect.ValueOf(file))

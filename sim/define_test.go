@@ -163,8 +163,8 @@ func TestATableGivesColumnsAndNeverReusesAnID(t *testing.T) {
 	}
 	var rows sim.Rows
 	w.(sim.Tabulator).Tabulate("agents", &rows)
-	const want = "[{agent_id int [] [0 1 3] []} {at float [2.5 2.5 2.5] [] []} {name text [] [] [red red calf]}]"
-	if got := fmt.Sprint(rows.Columns); got != want {
+	const want = "agent_id int [] [0 1 3] []\nat float [2.5 2.5 2.5] [] []\nname text [] [] [red red calf]\n"
+	if got := cellsOf(&rows); got != want {
 		t.Errorf("got %s", got)
 	}
 	if n := testing.AllocsPerRun(10, func() { _ = w.Step(nil) }); n != 0 {

@@ -17,7 +17,7 @@ type Model interface {
 // World is one running simulation. It serves one goroutine at a time.
 //
 // This interface never grows. Whatever else a world can do is an optional interface:
-// [Tabulator], [AgentDrawer], [Warner] and [Timed].
+// [Tabulator], [TableLister], [AgentDrawer], [Warner], [Ender] and [Timed].
 type World interface {
 	// Step turns state s into state s+1. It keeps no reference to the inputs. An error that is
 	// [ErrRefused] has changed nothing; after any other the world is spoiled until it is restored.
@@ -47,6 +47,22 @@ type Description struct {
 // agent_id; positions, if any, are position_x, position_y and position_z. An unknown table has no columns.
 type Tabulator interface {
 	Tabulate(table string, rows *Rows)
+}
+
+// TableLister is a Tabulator that names its tables, other than "agents".
+type TableLister interface {
+	Tables() []string
+}
+
+// Ender is a World that can come to an end. Runners step no further than a state that is done.
+type Ender interface {
+	Done() bool
+}
+
+// Done reports whether w is an [Ender] that has come to its end.
+func Done(w World) bool {
+	e, ok := w.(Ender)
+	return ok && e.Done()
 }
 
 // AgentDrawer is a World that can add what one agent knows or intends to a frame that it has drawn.

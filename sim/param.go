@@ -40,10 +40,26 @@ type Param struct {
 	Choices []string `json:"choices,omitempty"`
 	// Columns lists what is read from a table. Each entry is a full name and then its short names.
 	Columns [][]string `json:"columns,omitempty"`
+	// TextColumns names those of the Columns that hold text, and Blanks allows empty cells.
+	TextColumns []string `json:"text_columns,omitempty"`
+	Blanks      bool     `json:"blanks,omitempty"`
+	// Picture lets the file be a PNG or a PGM instead.
+	Picture bool `json:"picture,omitempty"`
+	// Cells makes keys of a table's cells: with a cell whose Key is "mass", "ROW.mass" is a key for any
+	// ROW. Set it in [Definition.EditParam]. [Context.Cells] gives those that are set.
+	Cells []Param `json:"cells,omitempty"`
 	// Live marks a key that may change during a run. Its value is part of the state.
 	Live bool `json:"live,omitempty"`
 	// Seed marks a key that replicates and reseeded branches vary.
 	Seed bool `json:"seed,omitempty"`
+	// Optional marks a key that leaves no trace in a recording while it is unset, so that a model can
+	// gain it and keep its hashes.
+	Optional bool `json:"optional,omitempty"`
+	// Group is the heading under which lists show the key.
+	Group string `json:"group,omitempty"`
+	// Needs lists what must all hold for the key to do anything. "a=b" holds where key a is b, plain "a"
+	// where a is not empty, 0, false or none, and "x|y" where either does.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // Parse checks a value as someone typed it and returns its canonical form, or a [*ConfigError].

@@ -14,37 +14,36 @@ import (
 type keys struct {
 	params []Param
 	fields map[string][]int
+	hidden []state.ParamField // a kit's keys whose names the model has taken
 }
 
 func (k *keys) add(t reflect.Type, path []int) error {
 	if t.Kind() != reflect.Struct {
 		return fmt.Errorf("the params must be a struct, not %v", t)
 	}
-	for sf := range t.Fields() {
-		index := append(slices.Clip(path), sf.Index...)
-		if sf.Type.Kind() == reflect.Struct && sf.Type != reflect.TypeFor[File]() && (sf.IsExported() || sf.Anonymous) {
-			if err := k.add(sf.Type, index); err != nil {
-				return err
-			}
+	for _, f := range state.ParamFields(t) {
+		if f.Index = slices.Concat(path, f.Index); f.Hidden {
+			k.hidden = append(k.hidden, f)
 			continue
 		}
-		p, err := describeField(sf)
+		p, err := describeField(f)
 		if err == nil && k.fields[p.Key] != nil {
 			err = fmt.Errorf("the key %q is taken", p.Key)
 		}
 		if err != nil {
-			return fmt.Errorf("params field %s: %w", sf.Name, err)
+			return fmt.Errorf("params field %s: %w", f.Name, err)
 		}
-		k.params, k.fields[p.Key] = append(k.params, p), index
+		k.params, k.fields[p.Key] = append(k.params, p), f.Index
 	}
 	return nil
 }
 
-func describeField(sf reflect.StructField) (Param, error) {
+func describeField(sf state.ParamField) (Param, error) {
 	tag := sf.Tag.Get
 	p := Param{
-		Key: state.Key(sf), Help: tag("help"), Unit: tag("unit"), Unset: tag("unset"), Default: tag("default"),
-		Live: tag("live") == "true", Seed: tag("seed") == "true",
+		Key: sf.Key, Help: tag("help"), Unit: tag("unit"), Unset: tag("unset"), Default: tag("default"),
+		Live: tag("live") == "true", Seed: tag("seed") == "true", Blanks: tag("blanks") == "true", Picture: tag("picture") == "true",
+		Optional: sf.Optional, Group: sf.Group, Needs: sf.Needs,
 	}
 	switch kind := sf.Type.Kind(); {
 	case !sf.IsExported():
@@ -66,7 +65,11 @@ func describeField(sf reflect.StructField) (Param, error) {
 	default:
 		p.Type = TableParam
 		for column := range strings.SplitSeq(tag("columns"), ",") {
-			p.Columns = append(p.Columns, strings.Split(column, "|"))
+			column, text := strings.CutSuffix(column, ":text")
+			names := strings.Split(column, "|")
+			if p.Columns = append(p.Columns, names); text {
+				p.TextColumns = append(p.TextColumns, names[0])
+			}
 		}
 	}
 	if tag("choices") != "" {
@@ -103,23 +106,6 @@ func (k *keys) settleDefaults() error {
 		}
 	}
 	return nil
-}
-
-// set stores a value that Parse has made canonical, and which therefore converts without error.
-func (k *keys) set(params reflect.Value, key, value string) {
-	switch f := params.FieldByIndex(k.fields[key]); f.Kind() {
-	case reflect.Bool:
-		f.SetBool(value == "true")
-	case reflect.Int, reflect.Int64:
-		n, _ := strconv.ParseInt(value, 10, 64)
-		f.SetInt(n)
-	case reflect.Float64:
-		v, _ := strconv.ParseFloat(value, 64)
-		f.SetFloat(v)
-	case reflect.String:
-		f.SetString(value)
-	default: // A file's contents come from the config.
-	}
 }
 
 // checkLive tests the live values of a restored state, which no parser has seen.

@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 )
@@ -15,6 +16,9 @@ type saved[P, S any] struct {
 
 // Own returns the model's own state struct, for the kits' internal interfaces.
 func (s *saved[P, S]) Own() any { return &s.state }
+
+// AddCells serves [state.Plan.LiveValues].
+func (s *saved[P, S]) AddCells(values map[string]string) { maps.Insert(values, s.context.Cells()) }
 
 type world[P, S any] struct {
 	*model[P, S]
@@ -33,13 +37,13 @@ func (w *world[P, S]) Step(inputs []Input) error {
 		return w.advance(inputs)
 	}
 	c := &w.saved.context
-	params, seed := c.Params, c.Seed
+	params, seed, cells := c.Params, c.Seed, c.cells
 	err := w.setKeys(inputs)
 	if err == nil {
 		err = w.advance(inputs)
 	}
 	if errors.Is(err, ErrRefused) {
-		c.Params, c.Seed = params, seed
+		c.Params, c.Seed, c.cells = params, seed, cells
 	}
 	return err
 }
@@ -50,7 +54,7 @@ func (w *world[P, S]) setKeys(inputs []Input) error {
 		if in.Kind == SetKind { // CheckInput has passed the key and the value.
 			p, _ := w.desc.Param(in.Key)
 			value, _ := p.Parse(in.Value)
-			w.keys.set(reflect.ValueOf(c).Elem(), in.Key, value)
+			c.set(&w.keys, in.Key, value)
 		}
 	}
 	if err := w.check(c); err != nil {
@@ -78,6 +82,11 @@ func (w *world[P, S]) Restored() error {
 	}
 	if err := w.keys.checkLive(reflect.ValueOf(c).Elem()); err != nil {
 		return err
+	}
+	for key, value := range c.Cells() {
+		if _, err := w.desc.Resolve(map[string]string{key: value}); err != nil {
+			return err
+		}
 	}
 	if err := w.check(c); err != nil || w.def.Restored == nil {
 		return err
@@ -121,8 +130,23 @@ func (w *world[P, S]) Tabulate(table string, rows *Rows) {
 	if w.def.Tabulate != nil {
 		w.def.Tabulate(&w.saved.context, &w.saved.state, table, rows)
 	}
-	if _, own := rows.Column("agent_id"); table == "agents" && !own {
+	switch _, own := rows.Column("agent_id"); {
+	case own:
+	case table == "agents":
 		w.plan.AgentIDs(&w.saved, rows)
 		w.plan.AgentColumns(&w.saved, rows)
+	default:
+		w.plan.Table(&w.saved, table, rows)
 	}
+}
+
+func (w *world[P, S]) Tables() (names []string) {
+	if w.def.Tables != nil {
+		names = w.def.Tables(&w.saved.context, &w.saved.state)
+	}
+	return slices.Concat(names, w.plan.Tables())
+}
+
+func (w *world[P, S]) Done() bool {
+	return w.def.Done != nil && w.def.Done(&w.saved.context, &w.saved.state)
 }

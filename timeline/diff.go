@@ -44,6 +44,12 @@ type FieldDifference struct {
 	// A and B are each a bool, int64, uint64, float64 or string.
 	A any `json:"a"`
 	B any `json:"b"`
+	// Only is "A" or "B" where the difference is that Agent exists in that run alone.
+	Only string `json:"only,omitempty"`
+	// Cell is x and y where the value is a grid cell's.
+	Cell []int `json:"cell,omitempty"`
+	// Labels names A and B where their type has a String method.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // KeyDifference is a config key with two values. An empty one is unset.

@@ -5,7 +5,9 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -22,7 +24,21 @@ type Team struct {
 	tasks int64
 	next  atomic.Int64
 	busy  atomic.Int32
-	fault atomic.Pointer[any]
+	fault atomic.Pointer[Panic]
+}
+
+// Panic is a task's panic, raised again on the goroutine that called Run, whose own stack does not show the task.
+type Panic struct {
+	Value any
+	Stack []byte
+}
+
+func (p *Panic) Error() string { return fmt.Sprintf("%v\n\nin a parallel task, %s", p.Value, p.Stack) }
+
+// Unwrap returns the value, if it is an error.
+func (p *Panic) Unwrap() error {
+	err, _ := p.Value.(error)
+	return err
 }
 
 // NewTeam returns a team of that many workers, the caller included. Zero means one for each core.
@@ -38,7 +54,8 @@ func NewTeam(workers int) *Team {
 func (t *Team) Workers() int { return max(t.workers, 1) }
 
 // Run calls task for every number in [0, tasks) and returns when all are done. A panic in a task
-// is raised again here. Run allocates nothing, provided that the caller keeps its func value.
+// is raised again here, as a [*Panic] if the team shared the work. Run allocates nothing, provided
+// that the caller keeps its func value.
 func (t *Team) Run(tasks int, task func(task, worker int)) {
 	if tasks <= 1 || t.workers <= 1 {
 		for i := range tasks {
@@ -64,15 +81,14 @@ func (t *Team) Run(tasks int, task func(task, worker int)) {
 	}
 	release(t.hired)
 	if p := t.fault.Swap(nil); p != nil {
-		panic(*p)
+		panic(p)
 	}
 }
 
 func (t *Team) work(worker int) {
 	defer func() {
 		if r := recover(); r != nil {
-			fault := r // Copied here so that only a panic allocates.
-			t.fault.CompareAndSwap(nil, &fault)
+			t.fault.CompareAndSwap(nil, &Panic{r, debug.Stack()})
 		}
 	}()
 	for i := t.next.Add(1) - 1; i < t.tasks; i = t.next.Add(1) - 1 {

@@ -1,10 +1,12 @@
 package parallel
 
 import (
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 )
 
 func TestEachTaskRunsOnceWhileTeamsShareHelpers(t *testing.T) {
@@ -32,22 +34,32 @@ func TestEachTaskRunsOnceWhileTeamsShareHelpers(t *testing.T) {
 	wg.Wait()
 }
 
+func allAsleep() bool {
+	helpers.Lock()
+	defer helpers.Unlock()
+	return !slices.ContainsFunc(helpers.idle, func(h *helper) bool { return !h.asleep.Load() })
+}
+
+func breakDown() { panic("broken") }
+
 func TestASleepingHelperJoinsAndItsPanicReachesTheCaller(t *testing.T) {
 	team := NewTeam(2)
 	for range 3 {
-		time.Sleep(5 * time.Millisecond)
+		for !allAsleep() {
+			runtime.Gosched()
+		}
 		var both sync.WaitGroup
 		both.Add(2)
 		func() {
 			defer func() {
-				if got := recover(); got != "broken" {
+				if got, _ := recover().(*Panic); got == nil || got.Value != "broken" || !strings.Contains(got.Error(), "parallel.breakDown(") {
 					t.Errorf("recovered %v", got)
 				}
 			}()
 			team.Run(2, func(_, worker int) {
 				both.Done()
 				if both.Wait(); worker == 1 {
-					panic("broken")
+					breakDown()
 				}
 			})
 		}()

@@ -1,8 +1,8 @@
 package state
 
 import (
-	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 )
@@ -11,40 +11,80 @@ import (
 type Columns interface {
 	Floats(name string, n int) []float64
 	Ints(name string, n int) []int64
+	Uints(name string, n int) []uint64
+	Enums(name string, n int, label func(int64) string) []int64
 	Texts(name string, n int) []string
 }
 
 // AgentIDs offers the column agent_id, if the state has a slice of agents.
 func (p *Plan) AgentIDs(root any, dst Columns) {
-	if p.agents == nil {
-		return
-	}
-	r := p.agents.open(p.pointer(root))
-	ids := dst.Ints("agent_id", r.n)
-	for i := range ids {
-		ids[i] = p.agents.agent(r, i)
+	if len(p.agents) > 0 {
+		p.agents[0].offerIDs(p.pointer(root), dst)
 	}
 }
 
 // AgentColumns offers a column for each scalar and string in the state's first slice of agents.
 func (p *Plan) AgentColumns(root any, dst Columns) {
+	if len(p.agents) > 0 {
+		p.offerColumns(p.agents[0], p.pointer(root), dst)
+	}
+}
+
+// Tables names the state's slices of agents that have fields of their own, if there is any but the
+// first slice of agents, which is the table "agents" already.
+func (p *Plan) Tables() (names []string) {
+	further := false
+	for i, l := range p.agents {
+		if !l.fixed && slices.ContainsFunc(p.stored, func(f *field) bool { return f.in(l) && f.name != l.prefix }) {
+			names, further = append(names, l.tableName()), further || i > 0
+		}
+	}
+	if !further {
+		return nil
+	}
+	return names
+}
+
+// Table offers the IDs and the columns of one of the Tables.
+func (p *Plan) Table(root any, name string, dst Columns) {
+	if !slices.Contains(p.Tables(), name) {
+		return
+	}
+	l := p.agents[slices.IndexFunc(p.agents, func(l *level) bool { return l.tableName() == name })]
+	l.offerIDs(p.pointer(root), dst)
+	p.offerColumns(l, p.pointer(root), dst)
+}
+
+func (l *level) tableName() string { return strings.ReplaceAll(l.prefix, ".", "_") }
+
+func (f *field) in(l *level) bool { return len(f.levels) > 0 && f.levels[0] == l }
+
+func (l *level) offerIDs(root unsafe.Pointer, dst Columns) {
+	r := l.open(root)
+	ids := dst.Ints("agent_id", r.n)
+	for i := range ids {
+		ids[i] = l.agent(r, i)
+	}
+}
+
+func (p *Plan) offerColumns(l *level, root unsafe.Pointer, dst Columns) {
+	r := l.open(root)
 	for _, f := range p.stored {
-		if len(f.levels) == 0 || f.levels[0] != p.agents {
+		if !f.in(l) {
 			continue
 		}
-		r := p.agents.open(p.pointer(root))
 		name := f.name
-		if name != p.agents.prefix {
-			name = strings.TrimPrefix(strings.TrimPrefix(name, p.agents.prefix), ".")
+		if name != l.prefix {
+			name = strings.TrimPrefix(strings.TrimPrefix(name, l.prefix), ".")
 		}
 		name = strings.ReplaceAll(name, ".", "_")
 		switch {
-		case len(f.levels) == 2 && f.typ == "[]string":
+		case len(f.levels) == 2 && f.levels[1].kind == reflect.String:
 			cells := dst.Texts(name, r.n)
 			for i := range cells {
 				cells[i] = f.levels[1].text(r.at(i))
 			}
-		case len(f.levels) == 1 && (!p.agents.hasID || f.offset != p.agents.id):
+		case len(f.levels) == 1 && (!l.hasID || f.offset != l.id):
 			f.offerNumbers(name, r, dst)
 		}
 	}
@@ -53,34 +93,22 @@ func (p *Plan) AgentColumns(root any, dst Columns) {
 func (f *field) offerNumbers(name string, r run, dst Columns) {
 	for k := range f.width {
 		name := name + f.part(k, "_%c", "_%d")
-		if f.isFloat() {
-			cells := dst.Floats(name, r.n)
-			for i := range cells {
-				cells[i] = f.float(r.at(i), k)
-			}
-			continue
-		}
-		cells := dst.Ints(name, r.n)
-		for i := range cells {
-			cells[i] = f.integer(r.at(i), k)
+		whole := func(i int) int64 { return f.integer(r.at(i), k) }
+		switch {
+		case f.isFloat():
+			fill(dst.Floats(name, r.n), func(i int) float64 { return f.float(r.at(i), k) })
+		case f.kind == reflect.Uint64 || f.kind == reflect.Uint:
+			fill(dst.Uints(name, r.n), func(i int) uint64 { return uint64(whole(i)) })
+		case f.enum != nil:
+			fill(dst.Enums(name, r.n, f.label), whole)
+		default:
+			fill(dst.Ints(name, r.n), whole)
 		}
 	}
 }
 
-// LiveValues returns the present value of each key that may change during a run, as config text.
-func (p *Plan) LiveValues(root any) map[string]string {
-	values := map[string]string{}
-	for _, f := range p.stored {
-		if f.key != "" {
-			values[f.key] = f.format(p.pointer(root))
-		}
+func fill[T any](cells []T, value func(i int) T) {
+	for i := range cells {
+		cells[i] = value(i)
 	}
-	return values
-}
-
-func (f *field) format(root unsafe.Pointer) string {
-	if len(f.levels) == 1 && f.levels[0].kind == reflect.String {
-		return f.levels[0].text(root)
-	}
-	return fmt.Sprint(f.value(root, 0))
 }

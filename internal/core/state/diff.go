@@ -2,9 +2,9 @@ package state
 
 import (
 	"bytes"
-	"fmt"
-	"math"
+	"cmp"
 	"reflect"
+	"sort"
 	"unsafe"
 )
 
@@ -14,18 +14,38 @@ type Difference struct {
 	Index []int  // in each slice or array around the field, outermost first
 	Agent int64  // -1 if the value is no agent's
 	A, B  any    // bool, int64, uint64, float64 or string
+	// Only is "A" or "B" where the difference is that Agent exists in that state alone.
+	Only string
+	// Cell is x and y where the value is a grid cell's.
+	Cell []int
+	// Labels names A and B where their type has a String method.
+	Labels []string
 }
 
 // Diff returns a Difference for each field that is not the same bit for bit, in name order.
+// Rows that have IDs are paired by them, and only the field of the IDs tells of a row without a pair.
 func (p *Plan) Diff(a, b any) []Difference {
 	var all []Difference
 	for _, f := range p.stored {
 		d := Difference{Field: f.name, Agent: -1}
 		if f.differ(p.pointer(a), p.pointer(b), 0, &d) {
+			if len(d.Index) > 0 && f.levels[0].cells {
+				d.Cell = cellOf(a, d.Index[0])
+			}
 			all = append(all, d)
 		}
 	}
 	return all
+}
+
+func cellOf(root any, number int) []int {
+	if defined, ok := root.(interface{ Own() any }); ok {
+		root = defined.Own()
+	}
+	if g, ok := root.(interface{ GridWidth() int }); ok && g.GridWidth() > 0 {
+		return []int{number % g.GridWidth(), number / g.GridWidth()}
+	}
+	return nil
 }
 
 func (f *field) differ(a, b unsafe.Pointer, depth int, d *Difference) bool {
@@ -36,6 +56,9 @@ func (f *field) differ(a, b unsafe.Pointer, depth int, d *Difference) bool {
 			if !bytes.Equal(bytesAt(a, at, size), bytesAt(b, at, size)) {
 				d.Field += f.part(k, ".%c", "[%d]")
 				d.A, d.B = f.value(a, k), f.value(b, k)
+				if f.enum != nil {
+					d.Labels = []string{f.label(f.integer(a, k)), f.label(f.integer(b, k))}
+				}
 				return true
 			}
 		}
@@ -51,10 +74,13 @@ func (f *field) differ(a, b unsafe.Pointer, depth int, d *Difference) bool {
 		bytes.Equal(bytesAt(ra.data, 0, n), bytesAt(rb.data, 0, n)) {
 		return false
 	}
+	if l.hasID && !l.sameAgents(ra, rb) {
+		return f.differByID(ra, rb, depth, d)
+	}
 	for i := range min(ra.n, rb.n) {
 		if f.differ(ra.at(i), rb.at(i), depth+1, d) {
 			d.Index = append([]int{i}, d.Index...)
-			if l.agents {
+			if l.agents || l.hasID {
 				d.Agent = l.agent(ra, i)
 			}
 			return true
@@ -74,71 +100,73 @@ func (f *field) differ(a, b unsafe.Pointer, depth int, d *Difference) bool {
 	return true
 }
 
+func (l *level) sameAgents(a, b run) bool {
+	for i := range min(a.n, b.n) {
+		if l.agent(a, i) != l.agent(b, i) {
+			return false
+		}
+	}
+	return a.n == b.n
+}
+
+// differByID compares rows that do not line up.
+func (f *field) differByID(a, b run, depth int, d *Difference) bool {
+	l := f.levels[depth]
+	if depth == len(f.levels)-1 && f.offset == l.id {
+		l.firstUnpaired(a, b, d)
+		return true
+	}
+	inB := l.finder(b)
+	for i := range a.n {
+		if j, paired := inB(l.agent(a, i)); paired && f.differ(a.at(i), b.at(j), depth+1, d) {
+			d.Index, d.Agent = append([]int{i}, d.Index...), l.agent(a, i)
+			return true
+		}
+	}
+	return false
+}
+
+// firstUnpaired finds the lowest ID that one side lacks.
+func (l *level) firstUnpaired(a, b run, d *Difference) {
+	for side, rows := range [][2]run{{a, b}, {b, a}} {
+		inOther := l.finder(rows[1])
+		for i := range rows[0].n {
+			id := l.agent(rows[0], i)
+			if _, paired := inOther(id); !paired && (d.Only == "" || id < d.Agent) {
+				d.Index, d.Agent, d.Only, d.A, d.B = []int{i}, id, "AB"[side:side+1], side == 0, side == 1
+			}
+		}
+	}
+	if d.Only == "" {
+		d.Field += " (order)"
+		d.A, d.B = int64(a.n), int64(b.n)
+	}
+}
+
+// finder returns a look-up from an ID to its row. Tables and grids keep their rows in ID order, and need no map.
+func (l *level) finder(r run) func(id int64) (row int, found bool) {
+	sorted := true
+	for i := 1; i < r.n && sorted; i++ {
+		sorted = l.agent(r, i-1) < l.agent(r, i)
+	}
+	if sorted {
+		return func(id int64) (int, bool) {
+			return sort.Find(r.n, func(i int) int { return cmp.Compare(id, l.agent(r, i)) })
+		}
+	}
+	rows := make(map[int64]int, r.n)
+	for i := range r.n {
+		rows[l.agent(r, i)] = i
+	}
+	return func(id int64) (int, bool) {
+		row, found := rows[id]
+		return row, found
+	}
+}
+
 func (l *level) agent(r run, i int) int64 {
 	if l.hasID {
 		return *(*int64)(unsafe.Add(r.at(i), l.id))
 	}
 	return int64(i)
-}
-
-func (l *level) text(base unsafe.Pointer) string { return *(*string)(unsafe.Add(base, l.offset)) }
-
-// part names the kth scalar of a value, by axis or by index.
-func (f *field) part(k int, axis, index string) string {
-	switch {
-	case f.vector:
-		return fmt.Sprintf(axis, 'x'+k)
-	case f.width > 1:
-		return fmt.Sprintf(index, k)
-	}
-	return ""
-}
-
-func (f *field) isFloat() bool { return f.kind == reflect.Float32 || f.kind == reflect.Float64 }
-
-func (f *field) float(base unsafe.Pointer, k int) float64 {
-	if f.kind == reflect.Float32 {
-		return float64(*(*float32)(unsafe.Add(base, f.offset+uintptr(4*k))))
-	}
-	return *(*float64)(unsafe.Add(base, f.offset+uintptr(8*k)))
-}
-
-func (f *field) integer(base unsafe.Pointer, k int) int64 {
-	size := f.size / f.width
-	var v int64
-	copy(bytesAt(unsafe.Pointer(&v), 0, 8), bytesAt(base, f.offset+uintptr(k*size), size))
-	if f.kind >= reflect.Int && f.kind <= reflect.Int64 {
-		v = v << (64 - 8*size) >> (64 - 8*size)
-	}
-	return v
-}
-
-func (f *field) value(base unsafe.Pointer, k int) any {
-	switch {
-	case f.isFloat():
-		return f.float(base, k)
-	case f.kind == reflect.Bool:
-		return f.integer(base, k) != 0
-	case f.kind == reflect.Uint64 || f.kind == reflect.Uint:
-		return uint64(f.integer(base, k))
-	}
-	return f.integer(base, k)
-}
-
-// FindNaN names the first field that holds a NaN. Its bits, and so the hash, differ between CPUs.
-func (p *Plan) FindNaN(root any) (name string, found bool) {
-	for _, f := range p.stored {
-		if !f.isFloat() {
-			continue
-		}
-		f.walk(p.pointer(root), 0, nil, func(r run) {
-			for i := range r.n * f.width {
-				found = found || math.IsNaN(f.float(r.at(i/f.width), i%f.width))
-			}
-		})
-		if found {
-			return f.name, true
-		}
-	}
-	return "", false
 }

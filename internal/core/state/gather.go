@@ -111,6 +111,10 @@ func moveAs[T any](dst unsafe.Pointer, dstStride uintptr, src unsafe.Pointer, sr
 	}
 }
 
-type scratch struct{ lengths, values, digests []byte }
+type scratch struct {
+	lengths, values, digests []byte
+	found                    []entry
+	sizedBy                  []*field
+}
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}

@@ -10,6 +10,7 @@ import (
 
 // Hash returns the state hash: xxh3-64 over two digests for each field in name order, one of its
 // lengths and one of its values. The values of a ring are the hashes of its slots, oldest first.
+// An optional field adds nothing while it is unused, and otherwise a digest of its name too.
 //
 // It caches those in the ring, so it must not run beside any other use of root.
 func (p *Plan) Hash(root any) uint64 { return p.hash(p.pointer(root)) }
@@ -19,6 +20,12 @@ func (p *Plan) hash(root unsafe.Pointer) uint64 {
 	defer scratches.Put(s)
 	s.digests = s.digests[:0]
 	for _, f := range p.hashed {
+		if f.optional {
+			if f.unused(root, 0) {
+				continue
+			}
+			s.digests = binary.LittleEndian.AppendUint64(s.digests, xxh3.HashString(f.name))
+		}
 		s.lengths, s.values = s.lengths[:0], s.values[:0]
 		var inPlace []byte
 		switch {

@@ -3,14 +3,17 @@
 // A plan splits a type into fields, each of one scalar type, and each gathering its values across
 // all the slices and arrays around it. Struct tags under the key "sim" steer it:
 //
-//	sim:"name"     the stored name, in place of the Go name in snake case
-//	sim:"-"        a cache: neither saved nor hashed
-//	sim:",inline"  adds no name of its own
-//	sim:",agents"  a slice with an element for each agent
-//	sim:",id"      the agent ID of such an element; without one the ID is the index
-//	sim:",params"  a params struct, of which only the live keys are state
-//	sim:",key"     a live key that stands outside such a struct
-//	sim:",ring"    the slots of a ring, whose struct starts with a RingHead
+//	sim:"name"       the stored name, in place of the Go name in snake case
+//	sim:"-"          a cache: neither saved nor hashed
+//	sim:",optional"  left out of the snapshot and the hash while it is zero or empty
+//	sim:",inline"    adds no name of its own
+//	sim:",agents"    a slice with an element for each agent
+//	sim:",id"        the agent ID of such an element; without one the ID is the index
+//	sim:",cells"     a grid's cells, row by row, in a state that has a method GridWidth() int
+//	sim:",fixed"     a slice whose length follows from the config, so that all its fields may be optional
+//	sim:",params"    a params struct, of which only the live keys are state
+//	sim:",key"       a live key that stands outside such a struct
+//	sim:",ring"      the slots of a ring, whose struct starts with a RingHead
 //
 // The package touches no clock, file or network.
 package state
@@ -36,7 +39,8 @@ type Plan struct {
 	typ    reflect.Type
 	stored []*field // in name order
 	hashed []*field // in name order; a ring is one field here
-	agents *level   // the first slice of agents to be declared outside any other
+	agents []*level // the slices of agents outside any other, as declared
+	slices []*level // every slice and ring
 }
 
 // A level is one slice, array, string or ring on the way from the root to a field's values.
@@ -49,12 +53,14 @@ type level struct {
 	ring     bool // then head is the RingHead's offset
 	head     uintptr
 	agents   bool
+	cells    bool
+	fixed    bool
 	hasID    bool
 	id       uintptr
 	prefix   string
-	minBytes int    // the least that one element takes in a snapshot
-	reset    bool   // elements hold slices or caches, which must not outlive a restore
-	owner    *field // the first field in name order, which sets the length on a restore
+	number   int  // in the plan's list of slices
+	minBytes int  // the least that one element takes in a snapshot
+	reset    bool // elements hold slices or caches, which must not outlive a restore
 }
 
 type field struct {
@@ -66,8 +72,13 @@ type field struct {
 	width  int // scalars in one value
 	size   int // bytes in one value
 	vector bool
-	key    string // of a live parameter
-	slot   *Plan  // of a ring's slots, in the hashed list
+	enum   reflect.Type // of a whole number that has a String method
+	key    string       // of a live parameter
+	slot   *Plan        // of a ring's slots, in the hashed list
+
+	optional bool
+	outer    int    // how many of the levels lie outside the innermost tag that makes it optional
+	unset    string // the bytes of an optional key's default; any other field is unused at zero
 }
 
 var plans sync.Map // from reflect.Type to *Plan
@@ -100,9 +111,9 @@ func planType(t reflect.Type) (*Plan, error) {
 		if i > 0 && p.stored[i-1].name == f.name {
 			return nil, fmt.Errorf("two state fields are named %q; rename one", f.name)
 		}
-		for _, l := range f.levels {
-			l.owner = cmp.Or(l.owner, f)
-		}
+	}
+	if err := p.checkLengthsAreSaved(); err != nil {
+		return nil, err
 	}
 	plans.Store(t, p)
 	return p, nil
@@ -118,6 +129,8 @@ type place struct {
 	key     string
 	inRing  bool
 	within  []reflect.Type
+	marks   []int // for each tag ",optional" on the way, how many levels lie outside it
+	unset   string
 }
 
 func (at place) has(option string) bool { return slices.Contains(at.options, option) }
@@ -132,7 +145,10 @@ func (at place) enter(l *level) place {
 func (p *Plan) add(t reflect.Type, at place) error {
 	switch kind := t.Kind(); {
 	case scalarNames[kind] != "":
-		p.addField(at, kind, 1, int(t.Size()))
+		f := p.addField(at, kind, 1, int(t.Size()))
+		if kind >= reflect.Int && kind <= reflect.Uint64 && t.Implements(reflect.TypeFor[fmt.Stringer]()) {
+			f.enum = t
+		}
 	case t == reflect.TypeFor[dmath.Vec3]() || t == reflect.TypeFor[dmath.Vec2]():
 		p.addField(at, reflect.Float64, t.NumField(), int(t.Size())).vector = true
 	case kind == reflect.Array && t.Len() == 0:
@@ -160,9 +176,13 @@ func (p *Plan) addSlice(t reflect.Type, at place) error {
 		return fmt.Errorf("state field %q contains itself; link its parts by index", at.name)
 	}
 	at.within = append(slices.Clip(at.within), t)
-	l := &level{kind: reflect.Slice, typ: t, stride: t.Elem().Size(), agents: at.has("agents")}
-	if l.agents && p.agents == nil && len(at.levels) == 0 {
-		p.agents = l
+	l := &level{
+		kind: reflect.Slice, typ: t, stride: t.Elem().Size(), number: len(p.slices),
+		agents: at.has("agents"), cells: at.has("cells"), fixed: at.has("fixed"),
+	}
+	p.slices = append(p.slices, l)
+	if l.agents && len(at.levels) == 0 {
+		p.agents = append(p.agents, l)
 	}
 	l.ring, l.head = at.has("ring"), at.parent
 	inner := at.enter(l)
@@ -171,7 +191,9 @@ func (p *Plan) addSlice(t reflect.Type, at place) error {
 		return err
 	}
 	slot, err := planType(t.Elem())
-	p.hashed = append(p.hashed, &field{name: at.name, levels: inner.levels, slot: slot})
+	ring := inner.field()
+	ring.slot = slot
+	p.hashed = append(p.hashed, ring)
 	return err
 }
 
@@ -186,6 +208,9 @@ func (p *Plan) addStruct(t reflect.Type, at place) error {
 		in.parent, in.offset, in.options = at.offset, at.offset+sf.Offset, tag[1:]
 		if !in.has("inline") {
 			in.name = join(at.name, cmp.Or(tag[0], SnakeCase(sf.Name)))
+		}
+		if in.has("optional") {
+			in = in.markOptional()
 		}
 		if in.has("key") {
 			in.key = in.name[strings.LastIndexByte(in.name, '.')+1:]
@@ -207,39 +232,31 @@ func (p *Plan) addStruct(t reflect.Type, at place) error {
 	return nil
 }
 
-// addParams adds the live keys, by their own names however deeply the struct nests them.
-func (p *Plan) addParams(t reflect.Type, at place) error {
-	for sf := range t.Fields() {
-		in := at
-		in.offset += sf.Offset
-		if sf.Tag.Get("live") == "true" {
-			in.key, in.options = Key(sf), nil
-			in.name = join(at.name, in.key)
-		} else if sf.Type.Kind() != reflect.Struct {
-			continue
-		}
-		if err := p.add(sf.Type, in); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (at place) markReset() {
 	for _, l := range at.levels {
 		l.reset = true
 	}
 }
 
+func (at place) field() *field {
+	f := &field{name: at.name, levels: at.levels, offset: at.offset, key: at.key, unset: at.unset}
+	if f.optional = len(at.marks) > 0; f.optional {
+		f.outer = at.marks[len(at.marks)-1]
+	}
+	return f
+}
+
 func (p *Plan) addField(at place, kind reflect.Kind, width, size int) *field {
-	f := &field{name: at.name, levels: at.levels, offset: at.offset, kind: kind, width: width, size: size, key: at.key}
-	f.typ = scalarNames[kind]
+	f := at.field()
+	f.kind, f.width, f.size, f.typ = kind, width, size, at.mark(len(at.levels))+scalarNames[kind]
 	if width > 1 {
 		f.typ += fmt.Sprintf("x%d", width)
 	}
 	bytes, nested := size, false
-	for _, l := range slices.Backward(at.levels) {
-		l.minBytes += bytes
+	for depth, l := range slices.Backward(at.levels) {
+		if f.savesLength(depth) {
+			l.minBytes += bytes
+		}
 		l.reset = l.reset || nested
 		switch l.kind {
 		case reflect.Array:
@@ -249,6 +266,7 @@ func (p *Plan) addField(at place, kind reflect.Kind, width, size int) *field {
 		default:
 			f.typ, bytes, nested = l.brackets()+f.typ, 8, true
 		}
+		f.typ = at.mark(depth) + f.typ
 	}
 	p.stored = append(p.stored, f)
 	if !at.inRing {
@@ -277,9 +295,6 @@ func join(prefix, name string) string {
 	}
 	return prefix + "." + name
 }
-
-// Key returns the config key of a field in a params struct.
-func Key(sf reflect.StructField) string { return cmp.Or(sf.Tag.Get("key"), SnakeCase(sf.Name)) }
 
 // SnakeCase turns a Go name such as NextID or HTTPPort into next_id or http_port.
 func SnakeCase(name string) string {

@@ -21,12 +21,14 @@ var le = binary.LittleEndian
 type storedField struct {
 	name            []string
 	levels          []string // "" for a slice, "4" for an array, "r2" for a ring
+	marks           []int    // how many levels stand before each "?"
+	inner           int      // the parts of the name that belong to rings around a slot
 	size            int
 	values, lengths []byte
 }
 
 var (
-	levelPattern  = regexp.MustCompile(`\[(r?\d*)\]`)
+	levelPattern  = regexp.MustCompile(`\[(r?\d*)\]|\?`)
 	scalarPattern = regexp.MustCompile(`(bool|string|[iuf](\d+))(?:x(\d+))?$`)
 )
 
@@ -42,7 +44,11 @@ func parseSnapshot(b []byte) (fields []*storedField) {
 		f.values = take(int(le.Uint64(take(8))))
 		f.lengths = take(int(le.Uint64(take(8))))
 		for _, m := range levelPattern.FindAllStringSubmatch(typ, -1) {
-			f.levels = append(f.levels, m[1])
+			if m[0] == "?" {
+				f.marks = append(f.marks, len(f.levels))
+			} else {
+				f.levels = append(f.levels, m[1])
+			}
 		}
 		m := scalarPattern.FindStringSubmatch(typ)
 		bits, _ := strconv.Atoi(m[2])
@@ -76,6 +82,21 @@ func (f *storedField) skip(depth int) {
 	}
 }
 
+// used consumes one element at that depth, and reports whether it holds anything but zeros and,
+// under the last mark, empty slices.
+func (f *storedField) used(depth int) (used bool) {
+	if depth == len(f.levels) {
+		value := f.values[:f.size]
+		f.values = f.values[f.size:]
+		return slices.Max(value) > 0
+	}
+	_, notArray := strconv.Atoi(f.levels[depth])
+	for range f.count(depth) {
+		used = f.used(depth+1) || used || notArray != nil && depth >= slices.Max(f.marks)
+	}
+	return used
+}
+
 // ring returns the depth of the field's outermost ring and the parts in that ring's name, or -1.
 func (f *storedField) ring() (depth, parts int) {
 	if depth = slices.IndexFunc(f.levels, func(l string) bool { return strings.HasPrefix(l, "r") }); depth >= 0 {
@@ -100,25 +121,37 @@ func referenceHash(fields []*storedField) uint64 {
 	for _, name := range slices.Compact(names) {
 		f := groups[name][0]
 		lengths, values := f.lengths, f.values
-		if depth, _ := f.ring(); depth >= 0 {
-			lengths, values = nil, nil
-			hashSlots(groups[name], 0, depth, &lengths, &values)
+		optional := len(f.marks) > 0
+		if depth, parts := f.ring(); depth >= 0 {
+			lengths, values, optional = nil, nil, optional && f.marks[0] <= depth
+			hashSlots(groups[name], 0, depth, parts, &lengths, &values)
+		}
+		if optional {
+			digests = le.AppendUint64(digests, xxh3.HashString(strings.Join(strings.Split(name, ".")[f.inner:], ".")))
 		}
 		digests = le.AppendUint64(le.AppendUint64(digests, xxh3.Hash(lengths)), xxh3.Hash(values))
 	}
 	return xxh3.Hash(digests)
 }
 
-func hashSlots(fields []*storedField, depth, ring int, lengths, values *[]byte) {
+func hashSlots(fields []*storedField, depth, ring, parts int, lengths, values *[]byte) {
 	if depth > ring {
 		var slot []*storedField
 		for _, f := range fields {
 			before := *f
 			f.skip(depth)
-			slot = append(slot, &storedField{
-				f.name, f.levels[depth:], f.size,
-				before.values[:len(before.values)-len(f.values)], before.lengths[:len(before.lengths)-len(f.lengths)],
-			})
+			part := storedField{
+				name: f.name, levels: f.levels[depth:], inner: parts, size: f.size,
+				values: before.values[:len(before.values)-len(f.values)], lengths: before.lengths[:len(before.lengths)-len(f.lengths)],
+			}
+			for _, mark := range f.marks {
+				if mark >= depth {
+					part.marks = append(part.marks, mark-depth)
+				}
+			}
+			if probe := part; len(part.marks) == 0 || probe.used(0) {
+				slot = append(slot, &part)
+			}
 		}
 		*values = le.AppendUint64(*values, referenceHash(slot))
 		return
@@ -129,7 +162,7 @@ func hashSlots(fields []*storedField, depth, ring int, lengths, values *[]byte) 
 	}
 	*lengths = append(*lengths, before[:len(before)-len(fields[0].lengths)]...)
 	for range n {
-		hashSlots(fields, depth+1, ring, lengths, values)
+		hashSlots(fields, depth+1, ring, parts, lengths, values)
 	}
 }
 

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -14,13 +15,20 @@ import (
 //	  u32 size and bytes of its name, then the same of its type, such as "[][]f64x3"
 //	  u64 size and bytes of its values, packed, depth first
 //	  u64 size and bytes of the u64 lengths of the slices and strings around them, depth first
+//
+// An optional field that is unused is left out.
 func (p *Plan) Append(dst []byte, root any) []byte {
 	base := p.pointer(root)
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	le := binary.LittleEndian
-	dst = le.AppendUint32(dst, uint32(len(p.stored)))
+	head, count := len(dst), uint32(0)
+	dst = le.AppendUint32(dst, 0)
 	for _, f := range p.stored {
+		if f.optional && f.unused(base, 0) {
+			continue
+		}
+		count++
 		dst = append(le.AppendUint32(dst, uint32(len(f.name))), f.name...)
 		dst = append(le.AppendUint32(dst, uint32(len(f.typ))), f.typ...)
 		dst = le.AppendUint64(dst, 0)
@@ -30,6 +38,7 @@ func (p *Plan) Append(dst []byte, root any) []byte {
 		le.PutUint64(dst[start-8:], uint64(len(dst)-start))
 		dst = append(le.AppendUint64(dst, uint64(len(s.lengths))), s.lengths...)
 	}
+	le.PutUint32(dst[head:], count)
 	return dst
 }
 
@@ -39,15 +48,50 @@ var errShort = errors.New("the snapshot is cut short")
 // allocates only in proportion to the snapshot's size. After an error root is partly overwritten.
 func (p *Plan) Restore(root any, snapshot []byte) error {
 	base := p.pointer(root)
+	s := scratches.Get().(*scratch)
+	defer func() {
+		clear(s.found) // It points into the snapshot.
+		scratches.Put(s)
+	}()
+	s.found = append(s.found[:0], make([]entry, len(p.stored))...)
+	s.sizedBy = append(s.sizedBy[:0], make([]*field, len(p.slices))...)
+	if err := p.match(snapshot, s.found); err != nil {
+		return err
+	}
+	d := decoder{budget: len(snapshot), sizedBy: s.sizedBy}
+	for i, f := range p.stored {
+		if d.field, d.entry = f, s.found[i]; !d.present {
+			continue
+		}
+		if err := d.decode(base); err != nil {
+			return fmt.Errorf("field %q: %w", f.name, err)
+		}
+	}
+	// Only now has each slice its length.
+	var m misfit
+	for i, f := range p.stored {
+		if d.field = f; !s.found[i].present && !d.unfill(base, 0) {
+			m.gained = append(m.gained, f.name)
+		}
+	}
+	return m.err()
+}
+
+// An entry is one field as a snapshot has it.
+type entry struct {
+	present         bool
+	values, lengths []byte
+}
+
+// match finds the entry of each stored field, or says how the snapshot's fields are not the plan's.
+func (p *Plan) match(snapshot []byte, found []entry) error {
 	if len(snapshot) < 4 {
 		return errShort
 	}
-	count, rest := int(binary.LittleEndian.Uint32(snapshot)), snapshot[4:]
-	d := decoder{budget: len(snapshot)}
-	for i, f := range p.stored {
-		if i == count {
-			return fmt.Errorf("the snapshot lacks the field %q", f.name)
-		}
+	var m misfit
+	var previous []byte
+	rest, next := snapshot[4:], 0
+	for i := range binary.LittleEndian.Uint32(snapshot) {
 		var parts [4][]byte
 		for k, prefix := range [...]int{4, 4, 8, 8} {
 			var ok bool
@@ -55,19 +99,31 @@ func (p *Plan) Restore(root any, snapshot []byte) error {
 				return errShort
 			}
 		}
-		if string(parts[0]) != f.name || string(parts[1]) != f.typ {
-			return fmt.Errorf("the snapshot has the field %.80q of type %.40q where this model has %q of type %q",
-				parts[0], parts[1], f.name, f.typ)
+		name, typ := parts[0], parts[1]
+		if i > 0 && bytes.Compare(previous, name) >= 0 {
+			return errors.New("the snapshot's fields are out of order")
 		}
-		d.field, d.values, d.lengths = f, parts[2], parts[3]
-		if err := d.decode(base); err != nil {
-			return fmt.Errorf("field %q: %w", f.name, err)
+		for previous = name; next < len(p.stored) && p.stored[next].name < string(name); {
+			next++
+		}
+		if next == len(p.stored) || p.stored[next].name != string(name) {
+			m.lost = append(m.lost, string(name))
+			continue
+		}
+		found[next] = entry{true, parts[2], parts[3]}
+		if f := p.stored[next]; f.typ != string(typ) {
+			m.changed = append(m.changed, fmt.Sprintf("%q from %.40q to %q", f.name, typ, f.typ))
 		}
 	}
-	if count != len(p.stored) || len(rest) > 0 {
-		return errors.New("the snapshot has more fields than this model")
+	if len(rest) > 0 {
+		return errors.New("the snapshot has bytes after its last field")
 	}
-	return nil
+	for i, f := range p.stored {
+		if !found[i].present && !f.optional {
+			m.gained = append(m.gained, f.name)
+		}
+	}
+	return m.err()
 }
 
 // cut takes a block that starts with its size in prefix bytes.
@@ -86,8 +142,9 @@ func cut(data []byte, prefix int) (block, rest []byte, ok bool) {
 
 type decoder struct {
 	*field
-	values, lengths []byte
-	budget          int // bytes of the snapshot that no slice has yet claimed
+	entry
+	budget  int      // bytes of the snapshot that no slice has yet claimed
+	sizedBy []*field // for each slice, the first field in the snapshot to have it, which sets its length
 }
 
 var errLengths = errors.New("its lengths do not match its values")
@@ -102,8 +159,16 @@ func (d *decoder) decode(root unsafe.Pointer) error {
 			return errors.New("a bool is neither 0 nor 1")
 		}
 	}
+	for _, l := range d.levels {
+		if l.kind == reflect.Slice && d.sizedBy[l.number] == nil {
+			d.sizedBy[l.number] = d.field
+		}
+	}
 	if !d.fill(root, 0) || len(d.values)+len(d.lengths) > 0 {
 		return errLengths
+	}
+	if d.optional && d.unused(root, 0) {
+		return errors.New("it is stored, although it is optional and has its default value")
 	}
 	return nil
 }
@@ -129,11 +194,11 @@ func (d *decoder) fill(base unsafe.Pointer, depth int) bool {
 			}
 			d.values = d.values[n:]
 			return true
-		case l.owner != d.field:
+		case d.sizedBy[l.number] != d.field:
 			if n != uint64(l.open(base).n) {
 				return false
 			}
-		case n > uint64(d.budget/l.minBytes):
+		case n > uint64(d.budget/max(l.minBytes, 1)):
 			return false
 		default:
 			d.budget -= int(n) * l.minBytes

@@ -22,12 +22,15 @@ type animal struct {
 	Meals  []int16
 	Senses [2]float32
 	Recent sim.Ring[uint8]
-	cache  []int `sim:"-"`
+	Age    int32  `sim:",optional"`
+	Tag    string `sim:",optional"`
+	cache  []int  `sim:"-"`
 }
 
 type day struct {
 	Visits []int32
 	Hours  sim.Ring[[]int8]
+	Rain   []uint8 `sim:",optional"`
 }
 
 // zoo has a field of every shape.
@@ -37,6 +40,13 @@ type zoo struct {
 	Days    sim.Ring[day]
 	Pens    [2]struct{ Signs []string }
 	Grid    [][]int
+	Annex   struct {
+		Open  bool
+		Shows sim.Ring[struct {
+			Seats int16
+			Sold  int8 `sim:",optional"`
+		}]
+	} `sim:",optional"`
 	Renamed int8 `sim:"old_name"`
 	cache   *int `sim:"-"`
 }
@@ -50,15 +60,21 @@ func randomZoo(seed int64) *zoo {
 		for range r.IntN(4) {
 			a.Meals, *a.Recent.Push() = append(a.Meals, int16(r.Uint64())), uint8(r.Uint64())
 		}
+		if r.Chance(0.3) {
+			a.Age, a.Tag = int32(r.IntN(3)), "ab"[:r.IntN(3)]
+		}
 		z.Animals.Add(a)
 	}
 	for range r.IntN(7) {
 		d := z.Days.Push()
-		*d = day{Visits: []int32{int32(r.Uint64()), 2}[:r.IntN(3)], Hours: sim.NewRing[[]int8](2)}
+		*d = day{Visits: []int32{int32(r.Uint64()), 2}[:r.IntN(3)], Hours: sim.NewRing[[]int8](2), Rain: make([]uint8, r.IntN(4)/3)}
 		for range r.IntN(4) {
 			*d.Hours.Push() = []int8{int8(r.Uint64())}
 		}
 		z.Pens[1].Signs, z.Grid = append(z.Pens[1].Signs, fmt.Sprint(r.IntN(99))), append(z.Grid, make([]int, r.IntN(3)))
+	}
+	if z.Annex.Open = r.Chance(0.3); r.Chance(0.5) {
+		z.Annex.Shows.Push().Sold = int8(r.IntN(2))
 	}
 	return z
 }
@@ -156,15 +172,59 @@ func TestDiffNamesFieldAgentAndValues(t *testing.T) {
 	}
 	b.Animals.Get(3).Pos.Y, b.Animals.Get(2).Meals[1], b.Animals.Get(1).name = 0.5, -7, "x"
 	b.Grid, b.Renamed = make([][]int, 2), -1
-	want := "[{animals.meals [1 1] 2 2 -7} {animals.name [0] 1  x} {animals.pos.y [2] 3 0 0.5} {grid (length) [] -1 0 2} {old_name [] -1 0 -1}]"
+	want := "animals.meals [1 1] 2 2 -7; animals.name [0] 1  x; animals.pos.y [2] 3 0 0.5; grid (length) [] -1 0 2; old_name [] -1 0 -1"
 	plan := planOf(t, &a)
-	if got := fmt.Sprint(plan.Diff(&a, &b)); got != want {
+	if got := worded(plan.Diff(&a, &b)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	_, before := plan.FindNaN(&b)
 	b.Animals.Get(3).Senses[1] = float32(math.NaN())
 	if name, _ := plan.FindNaN(&b); before || name != "animals.senses" {
 		t.Errorf("the NaN was found in %q", name)
+	}
+}
+
+func worded(all []state.Difference) string {
+	var words []string
+	for _, d := range all {
+		words = append(words, strings.TrimSpace(fmt.Sprintln(d.Field, d.Index, d.Agent, d.A, d.B, d.Only)))
+	}
+	return strings.Join(words, "; ")
+}
+
+func TestDiffPairsAgentsByID(t *testing.T) {
+	var a, b zoo
+	for i, z := range []*zoo{&a, &b} {
+		for id := range 6 {
+			z.Animals.Add(animal{Pos: dmath.Vec3{X: float64(id)}})
+		}
+		z.Animals.RemoveIf(func(id int64, _ *animal) bool { return id == []int64{3, 1}[i] })
+	}
+	plan := planOf(t, &a)
+	if got := worded(plan.Diff(&a, &b)); got != "animals.id [1] 1 true false A" {
+		t.Errorf("after two deaths: %s", got)
+	}
+	a.Animals.Get(2).Tame = true
+	if got := worded(plan.Diff(&b, &a)); got != "animals.id [1] 1 false true B; animals.tame [1] 2 false true" {
+		t.Errorf("after a change too: %s", got)
+	}
+}
+
+type mood int8
+
+func (m mood) String() string { return []string{"calm", "cross"}[m] }
+
+type field struct {
+	Cells []mood `sim:",cells"`
+}
+
+func (*field) GridWidth() int { return 3 }
+
+func TestDiffNamesACellAndItsEnum(t *testing.T) {
+	a, b := &field{make([]mood, 12)}, &field{make([]mood, 12)}
+	b.Cells[7] = 1
+	if d := planOf(t, a).Diff(a, b); len(d) != 1 || fmt.Sprint(d[0].Cell, d[0].Labels) != "[1 2] [calm cross]" {
+		t.Errorf("got %v", d)
 	}
 }
 
@@ -182,14 +242,6 @@ func TestWhatCannotBeSavedIsRefusedByName(t *testing.T) {
 		if _, err := state.PlanOf(root); err == nil || !strings.Contains(strings.ReplaceAll(err.Error(), "children.", ""), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
-	}
-}
-
-func TestRestoreNamesAnotherModelsField(t *testing.T) {
-	old, now := &struct{ Age int32 }{}, &struct{ Age int64 }{}
-	err := planOf(t, now).Restore(now, planOf(t, old).Append(nil, old))
-	if err == nil || !strings.Contains(err.Error(), `"age" of type "i32" where this model has "age" of type "i64"`) {
-		t.Error(err)
 	}
 }
 
