@@ -4,17 +4,26 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from retick._errors import ConfigError, InputError
+from retick._tables import TableName, is_table, name_table
 
 Floats = NDArray[np.float64]
 Path = str | os.PathLike[str]
-Value = Path | float | bool | list[str] | np.generic | None
+
+
+class _Frame(Protocol):
+    @property
+    def columns(self) -> Any: ...
+
+
+Table = Mapping[str, Any] | Sequence[Mapping[str, Any]] | _Frame
+Value = Path | float | bool | list[str] | np.generic | Table | None
 """The value of a config key. None leaves the key unset."""
 
 ByAgent = ArrayLike | Mapping[int, ArrayLike]
@@ -101,6 +110,10 @@ def key_texts(keys: Mapping[str, Value]) -> dict[str, str]:
 def _text(key: str, value: object) -> str:
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, TableName):
+        return value
+    if is_table(value):
+        return name_table(str(key).strip().lower(), value)
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, bool):
@@ -109,4 +122,4 @@ def _text(key: str, value: object) -> str:
         return ",".join(value)
     if isinstance(value, str | int | float):
         return str(value)
-    raise ConfigError(f"{key}: {value!r:.40} is not a number, a string or a path")
+    raise ConfigError(f"{key}: {value!r:.40} is not a number, a string, a path or a table")

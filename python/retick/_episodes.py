@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retick import _wire
 from retick._arguments import Floats, Path, Value, key_texts, numbers, whole
+from retick._engine import BUILT_IN
 from retick._errors import ConfigError, InputError, RetickError, SimulationError
 from retick._handle import Handle, Maker
 from retick._simulation import Simulation, describe_config
@@ -88,7 +89,7 @@ class Episodes:
             "max_memory": 0 if max_memory is None else count("max_memory", max_memory, 1),
             "episodes": worlds,
         }
-        first = Simulation._made_by("new", _wire.pack(request))
+        first = Simulation._made_by(BUILT_IN, "new", _wire.pack(request))
         first._warn(first._handle.call("warnings"))
         given = first._describe()["given"]
         self._fixed_radio = "comm_seed" in given
@@ -96,7 +97,7 @@ class Episodes:
         self._numbers = [0] * worlds
         self._started = False
         twin = _wire.pack({"of": first._handle.number})
-        self.sims = (first, *(Simulation._made_by("twin", twin) for _ in range(worlds - 1)))
+        self.sims = (first, *(Simulation._made_by(BUILT_IN, "twin", twin) for _ in range(worlds - 1)))
         self._connect(len(first.get_faulty()))
 
     def _connect(self, agents: int) -> None:

@@ -11,14 +11,14 @@ import threading
 import weakref
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from retick import _wire
+from retick._engine import BUILT_IN, Engine
 from retick._errors import ClosedError, RetickError
-from retick._library import library
 
 Maker = Callable[[], int]
-"""Makes an object in this process's engine, and returns its number."""
+"""Makes an object in an engine of this process, and returns its number."""
 
 _handles: weakref.WeakSet[Handle] = weakref.WeakSet()
 _lock = threading.RLock()
@@ -27,7 +27,10 @@ _lock = threading.RLock()
 class Handle:
     """One object in the engine. It is closed when collected, or at exit."""
 
-    def __init__(self, make: Maker, plan_copy: Callable[[Handle], Maker]) -> None:
+    def __init__(
+        self, make: Maker, plan_copy: Callable[[Handle], Maker], engine: Engine = BUILT_IN
+    ) -> None:
+        self.engine = engine
         self._plan_copy = plan_copy
         self._copy: Maker | None = None
         self._adopt(make())
@@ -35,8 +38,8 @@ class Handle:
             _handles.add(self)
 
     def _adopt(self, number: int) -> None:
-        self._entry: Callable[[bytes, bytes, None], int | None] = library().retick_call
-        self._closer = weakref.finalize(self, _wire.send, number, "close")
+        self._entry = self.engine.entry()
+        self._closer = weakref.finalize(self, self.engine.release, number)
         self._number = number
 
     @property
@@ -58,7 +61,12 @@ class Handle:
 
     def call(self, name: str, args: Mapping[str, Any] | None = None, *arrays: bytes) -> _wire.Reply:
         """Call the object."""
-        return _wire.send(self.number, name, b"" if args is None else _wire.pack(args, *arrays))
+        return self.send(name, b"" if args is None else _wire.pack(args, *arrays))
+
+    def send(self, name: str, data: bytes, out: memoryview | None = None) -> _wire.Reply:
+        """Call the object with bare bytes, and let it write to ``out``."""
+        engine = self.engine  # Before the number, in case another thread closes the handle.
+        return engine.send(self.number, name, data, out)
 
     def step(self, actions: bytes) -> None:
         """Call "step" in as few instructions as can be, since a small world's step is as short."""
@@ -69,6 +77,8 @@ class Handle:
     def close(self) -> _wire.Reply | None:
         """Free the object, and return its last reply. Closing again does nothing."""
         self._number, self._copy = 0, None
+        # A program ends with the last reference to it.
+        self.engine, self._entry = BUILT_IN, _no_entry
         return self._closer()
 
     def _before_fork(self) -> None:
@@ -87,6 +97,10 @@ class Handle:
 
 
 _pack_header = _wire.HEADER.pack
+
+
+def _no_entry(*_: object) -> NoReturn:
+    raise ClosedError("this simulation or environment is closed")
 
 
 def _lost(cause: str) -> int:

@@ -28,34 +28,44 @@ _needs_server = False
 _servers: list[subprocess.Popen[bytes]] = []  # Kept so that none is reported as leaked.
 
 
-def library() -> ctypes.CDLL:
-    """Return the library, ready for calls. Loading waits until now, so that importing is safe."""
-    global _library, _needs_server
-    if _library is None or _needs_server:
+def loaded() -> ctypes.CDLL:
+    """Return the library. Loading waits until now, so that importing is safe."""
+    global _library
+    if _library is None:
         with _lock:
             if _library is None:
                 _library = _load()
-            if _needs_server:
-                _start_server(_library)
-                _needs_server = False
     return _library
+
+
+def library() -> ctypes.CDLL:
+    """Return the library, with its engine ready for calls."""
+    global _needs_server
+    if _needs_server:
+        with _lock:
+            if _needs_server:
+                _start_server(loaded())
+                _needs_server = False
+    return loaded()
 
 
 def _load() -> ctypes.CDLL:
     try:
-        loaded = ctypes.CDLL(str(PATH))
+        opened = ctypes.CDLL(str(PATH))
     except OSError as error:
         raise RetickError(
             f"cannot load the engine ({error}); install the package with `pip install .`"
         ) from error
     # retick_call declares no argument types, since checking them would double the cost of a call.
-    loaded.retick_call.restype = ctypes.c_void_p
-    loaded.retick_free.argtypes = [ctypes.c_void_p]
-    loaded.retick_free.restype = None
-    return loaded
+    opened.retick_call.restype = ctypes.c_void_p
+    if sys.platform != "win32":
+        opened.retick_exchange.restype = ctypes.c_void_p
+    opened.retick_free.argtypes = [ctypes.c_void_p]
+    opened.retick_free.restype = None
+    return opened
 
 
-def _start_server(loaded: ctypes.CDLL) -> None:
+def _start_server(opened: ctypes.CDLL) -> None:
     ours, theirs = socket.socketpair()
     with ours, theirs:
         ours.setblocking(True)  # Whatever socket.setdefaulttimeout says.
@@ -64,7 +74,7 @@ def _start_server(loaded: ctypes.CDLL) -> None:
         _servers.append(
             subprocess.Popen(command, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL)
         )
-        loaded.retick_relay_to(ours.detach())
+        opened.retick_relay_to(ours.detach())
 
 
 def _after_fork() -> None:

@@ -24,10 +24,12 @@ from retick._arguments import (
     rows_by_agent,
     whole,
 )
+from retick._engine import BUILT_IN, Engine, connect
 from retick._errors import InputError, RetickWarning
 from retick._files import write_file
 from retick._handle import Handle, Maker
 from retick._peers import Peers
+from retick._tables import folder
 
 _Self = TypeVar("_Self", bound="Simulation")
 _FLOAT = np.dtype(np.float64)
@@ -42,7 +44,10 @@ class Simulation:
 
     Args:
         config: A mapping of keys, or the path of a config file.
-        model: The name of a built-in model. It is ``swarm`` unless the config names another.
+        model: The model's name. Unless the config names one, it is the program's only model, or
+            else ``swarm``.
+        program: Your own Go program, built on ``app.Main``, to take the model from: its binary, or
+            its folder, which is then built. It runs in a subprocess.
         history: Keep every step, for :meth:`seek` and for :meth:`save` to write.
         workers: The most cores that a step may use, or 0 for all. Results do not depend on it.
         max_memory: Refuse a world that needs more bytes than this. The default is 8 GiB.
@@ -55,6 +60,7 @@ class Simulation:
         config: Mapping[str, Value] | Path | None = None,
         *,
         model: str | None = None,
+        program: Path | None = None,
         history: bool = False,
         workers: int = 0,
         max_memory: int | None = None,
@@ -63,16 +69,16 @@ class Simulation:
     ) -> None:
         request = describe_config(config, keys) | _options(history, workers, max_memory)
         request |= {"model": str(model or ""), "force": bool(force)}
-        self._open("new", _wire.pack(request))
+        self._open(connect(program), "new", _wire.pack(request))
         self._warn(self._handle.call("warnings"))
 
-    def _open(self, name: str, request: bytes) -> None:
-        self._handle = Handle(partial(_make, name, request), _plan_copy)
+    def _open(self, engine: Engine, name: str, request: bytes) -> None:
+        self._handle = Handle(partial(_make, engine, name, request), _plan_copy, engine)
 
     @classmethod
-    def _made_by(cls: type[_Self], name: str, request: bytes) -> _Self:
+    def _made_by(cls: type[_Self], engine: Engine, name: str, request: bytes) -> _Self:
         sim = cls.__new__(cls)
-        sim._open(name, request)
+        sim._open(engine, name, request)
         return sim
 
     def _warn(self, reply: _wire.Reply | None) -> None:
@@ -298,6 +304,7 @@ class Simulation:
         cls: type[_Self],
         path: Path,
         *,
+        program: Path | None = None,
         history: bool | None = None,
         workers: int = 0,
         max_memory: int | None = None,
@@ -307,22 +314,25 @@ class Simulation:
         Unless ``history`` says otherwise, history is kept if the file has any.
         """
         args = _options(history, workers, max_memory) | {"path": absolute(path)}
-        sim = cls._made_by("load", _wire.pack(args))
+        sim = cls._made_by(connect(program), "load", _wire.pack(args))
         sim._warn(sim._handle.call("warnings"))
         return sim
 
     def fork(self: _Self) -> _Self:
         """Return an independent copy, with any history. It does not write to ``output_path``."""
-        return self._made_by("thaw", _freeze(self._handle))
+        return self._made_by(self._handle.engine, "thaw", _freeze(self._handle))
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle and copy the world along with the attributes."""
-        return self.__dict__ | {"_handle": _freeze(self._handle)}
+        world, engine = _freeze(self._handle), self._handle.engine
+        return self.__dict__ | {"_handle": world if engine is BUILT_IN else (world, engine)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Make the world of a pickle or a copy."""
         self.__dict__.update(state)
-        self._open("thaw", state["_handle"])
+        stored = state["_handle"]
+        world, engine = (stored, BUILT_IN) if isinstance(stored, bytes) else stored
+        self._open(engine, "thaw", world)
 
     def close(self) -> None:
         """Finish the output and free the world. Closing again does nothing."""
@@ -350,12 +360,13 @@ def describe_config(
     config: Mapping[str, Value] | Path | None, keys: Mapping[str, Value]
 ) -> dict[str, Any]:
     """Return a config as the call "new" takes it."""
-    request: dict[str, Any] = {"dir": os.getcwd(), "layers": [key_texts(keys)]}
+    layers, file = [key_texts(keys)], ""
     if isinstance(config, str | os.PathLike):
-        request["file"] = absolute(config)
+        file = absolute(config)
     elif config is not None:
-        request["layers"].insert(0, key_texts(config))
-    return request
+        layers.insert(0, key_texts(config))
+    values = (value for layer in layers for value in layer.values())
+    return {"file": file, "layers": layers, "dir": folder(values)}
 
 
 def _options(history: bool | None, workers: int, max_memory: int | None) -> dict[str, Any]:
@@ -366,8 +377,8 @@ def _options(history: bool | None, workers: int, max_memory: int | None) -> dict
     }
 
 
-def _make(name: str, request: bytes) -> int:
-    return int(_wire.send(0, name, request).value)
+def _make(engine: Engine, name: str, request: bytes) -> int:
+    return int(engine.send(0, name, request).value)
 
 
 def _freeze(handle: Handle) -> bytes:
@@ -375,4 +386,4 @@ def _freeze(handle: Handle) -> bytes:
 
 
 def _plan_copy(handle: Handle) -> Maker:
-    return partial(_make, "thaw", _freeze(handle))
+    return partial(_make, handle.engine, "thaw", _freeze(handle))

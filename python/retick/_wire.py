@@ -9,13 +9,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from retick import _errors
-from retick._library import library
+from retick._library import library, loaded
 
 HEADER = struct.Struct("<qqq24s")
 """A handle, the sizes of the input and the output, and the name of the call."""
 
+NO_ENGINE = 1
+"""What a call returns if the engine in another process cannot be reached."""
+
 _SIZE = struct.Struct("<q")
-_NO_ENGINE = 1
 _FAULTS: dict[str, type[Exception]] = {
     "config": _errors.ConfigError,
     "input": _errors.InputError,
@@ -62,14 +64,14 @@ def receive(address: int | None) -> Reply:
     """Decode and free what the library returned, and raise it if it is an error."""
     if address is None:
         return _NOTHING
-    if address == _NO_ENGINE:
+    if address == NO_ENGINE:
         raise _errors.RetickError("this forked process has lost the subprocess with its engine")
     try:
         size = ctypes.c_int64.from_address(address).value
         message = memoryview(bytearray(size))
         ctypes.memmove(ctypes.byref(ctypes.c_char.from_buffer(message)), address + 8, size)
     finally:
-        library().retick_free(address)
+        loaded().retick_free(address)
     parts = []
     while message:
         (size,) = _SIZE.unpack_from(message)

@@ -159,7 +159,7 @@ func (b *batch) readChanges(dir folder, values map[string]string) (sim.Config, e
 		return sim.Config{}, nil
 	}
 	settings, readErr := dir.settings("", values)
-	run, err := config.Load(b.sims[0].timeline.Model().Describe(), settings, dir.open)
+	run, err := dir.load(b.sims[0].timeline.Model(), settings)
 	switch err = errors.Join(readErr, err); {
 	case err != nil:
 		return sim.Config{}, err

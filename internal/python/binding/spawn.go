@@ -2,9 +2,7 @@ package binding
 
 import (
 	"cmp"
-	"io"
 	"maps"
-	"path/filepath"
 	"strings"
 
 	"github.com/retick/retick/internal/core/suggest"
@@ -12,37 +10,6 @@ import (
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
-
-// folder is the caller's working directory, which an engine in another process need not share.
-type folder string
-
-func (dir folder) resolve(path string) string {
-	if path == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
-		return path
-	}
-	return filepath.Join(string(dir), path)
-}
-
-func (dir folder) open(s config.Setting) (string, io.Reader, error) {
-	if s.Line == 0 { // A config file's paths are relative to that file.
-		s.Value = dir.resolve(s.Value)
-	}
-	return config.FromDisk(s)
-}
-
-// settings reads a config file, if there is one, and then layers of keys, each beating those before.
-func (dir folder) settings(file string, layers ...map[string]string) ([]config.Setting, error) {
-	var all []config.Setting
-	var err error
-	if file != "" {
-		all, err = config.ReadFile(dir.resolve(file))
-	}
-	for _, layer := range layers {
-		settings, layerErr := config.FromMap(layer)
-		all, err = append(all, settings...), config.Join(err, layerErr)
-	}
-	return all, err
-}
 
 // defaultModel names the model of a config that names none: the only one, or else the swarm.
 func (e *Engine) defaultModel() string {
@@ -86,7 +53,7 @@ func (e *Engine) newSimulation(r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := config.Load(model.Describe(), settings, args.Dir.open)
+	run, err := args.Dir.load(model, settings)
 	if err = config.Join(readErr, err); err != nil {
 		return nil, err
 	}
