@@ -69,7 +69,7 @@ func (p *program) fork(ctx context.Context, arg string, f *forkFlags, reseed boo
 	if err != nil {
 		return err
 	}
-	if err := tl.Fork(f.name, timeline.ForkOptions{DropInputs: f.dropInputs, DropActions: !f.replayActions}); err != nil {
+	if err := tl.Fork(f.name, timeline.ForkOptions{DropInputs: f.dropInputs, DropActions: !f.replayActions, ReplayActions: f.replayActions}); err != nil {
 		return cmp.Or(err, logs.close())
 	}
 	if err := tl.Schedule(inputs); err != nil {

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +31,12 @@ func (f *extendFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.replayActions, "replay-actions", false, "go on with the actions that an outside controller gave, and none after them")
 	f.resultFlags.register(cmd)
 	f.recordingFlags.register(cmd)
+}
+
+func (f *extendFlags) options() timeline.Options {
+	opts := f.recordingFlags.options()
+	opts.GuardActions = !f.replayActions
+	return opts
 }
 
 func (p *program) resumeCommand() *cobra.Command {
@@ -83,9 +89,9 @@ func (f *extendFlags) prepare(tl *timeline.Timeline, arg string, first []sim.Inp
 	if len(first) > 0 {
 		inputs[step] = append(first, inputs[step]...)
 	}
-	if !f.replayActions && !slices.ContainsFunc(inputs[step], takesControl) {
-		if err := refuseActions(tl); err != nil {
-			return nil, runLogs{}, err
+	if !f.replayActions {
+		if err := tl.CheckHandOver(inputs[step]...); err != nil {
+			return nil, runLogs{}, inFlags(err)
 		}
 	}
 	if err := tryInputs(tl, inputs[step]); err != nil {
@@ -99,6 +105,19 @@ func (f *extendFlags) prepare(tl *timeline.Timeline, arg string, first []sim.Inp
 	}
 	logs, err := openLogs(run, f.metrics, tl.World())
 	return inputs, logs, err
+}
+
+// inFlags words the refusal of an outside controller's actions with the command's flags.
+func inFlags(err error) error {
+	refusal, ok := errors.AsType[*timeline.ActionsError](err)
+	if !ok {
+		return err
+	}
+	ways := "pass --replay-actions to go on with them all the same"
+	if len(refusal.Controllers) > 0 {
+		ways = "hand over to a built-in one with --set controller=" + strings.Join(refusal.Controllers, "|") + ", or " + ways
+	}
+	return usagef("an outside controller drove this run, and its logged actions answer only the states that it saw; %s", ways)
 }
 
 // tryInputs gives inputs to a spare world, since some changes are wrong only beside the other keys.

@@ -149,10 +149,10 @@ func (p *program) advance(ctx context.Context, tl *timeline.Timeline, logs runLo
 
 // stopped is the error of a run whose next step failed.
 func stopped(tl *timeline.Timeline, err error, ran bool) error {
-	if _, recorded := tl.Size(); recorded > 0 && errors.Is(err, sim.ErrRefused) {
+	if _, recorded := tl.Size(); recorded > 0 && errors.Is(err, sim.ErrRefused) && !errors.As(err, new(*timeline.ActionsError)) {
 		err = fmt.Errorf("%w; the recording keeps that input, so to go on without it, fork at step %d", err, tl.Current())
 	}
-	err = withStack(fmt.Errorf("stopped after step %d: %w", tl.Current(), err))
+	err = withStack(fmt.Errorf("stopped after step %d: %w", tl.Current(), inFlags(err)))
 	if ran { // Not wrapped: a config's fault would exit 2, which says that nothing was run.
 		return errors.New(err.Error())
 	}

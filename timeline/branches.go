@@ -64,12 +64,15 @@ type ForkOptions struct {
 	DropInputs bool
 	// DropActions leaves behind only those of an outside controller, which answered other states.
 	DropActions bool
+	// ReplayActions keeps those whatever the states, in spite of [Options.GuardActions].
+	ReplayActions bool
 }
 
 // Fork starts a branch at the current step and moves the cursor to it. An empty name picks one.
 //
 // As the branch grows it inherits its parent's later inputs, apart from changes to keys that it has
 // set itself, and an outside controller's inputs at steps where it is given its own.
+// [Options.GuardActions] makes that rule stricter.
 func (t *Timeline) Fork(name string, opts ForkOptions) error {
 	if err := errors.Join(t.needHistory(), t.store.Err()); err != nil {
 		return err
@@ -78,10 +81,13 @@ func (t *Timeline) Fork(name string, opts ForkOptions) error {
 		name = t.freeName()
 	}
 	inherit := recording.InheritAll
-	if opts.DropInputs {
+	switch {
+	case opts.DropInputs:
 		inherit = 0
-	} else if opts.DropActions {
+	case opts.DropActions:
 		inherit &^= recording.InheritActions
+	case opts.ReplayActions:
+		inherit |= recording.InheritStaleActions
 	}
 	b, err := t.store.Fork(name, t.branch, t.step, inherit)
 	if err != nil {
@@ -92,6 +98,12 @@ func (t *Timeline) Fork(name string, opts ForkOptions) error {
 		t.keepKeyframe()
 	}
 	return nil
+}
+
+// nextBranch returns the branch that a new input in the past would start. It is not in the history yet.
+func (t *Timeline) nextBranch() *recording.Branch {
+	inherit := recording.InheritAll | t.branch.Inherit&recording.InheritStaleActions
+	return &recording.Branch{Name: t.freeName(), Parent: t.branch, Start: t.step, End: t.step, Inherit: inherit}
 }
 
 func (h *history) freeName() string {
@@ -142,7 +154,7 @@ func (t *Timeline) Rollback(step int64) error {
 		return err
 	}
 	t.keyframes.dropAfter(t.branch, step)
-	delete(t.ownKeys, t.branch)
+	delete(t.changes, t.branch)
 	for _, c := range t.cursors {
 		c.trail.dropAfter(c.branch, step)
 	}

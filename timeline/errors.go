@@ -6,6 +6,15 @@ import (
 	"runtime/debug"
 )
 
+// ErrModelChanged marks the error of opening or extending a recording whose model this program does not
+// have: it is missing, or has another revision, other keys or fields, or other results.
+var ErrModelChanged = errors.New("the model has changed")
+
+// changedError is an [ErrModelChanged] in its own words.
+type changedError struct{ error }
+
+func (e changedError) Unwrap() []error { return []error{e.error, ErrModelChanged} }
+
 // errFresh marks a cursor whose world has not been put at any step yet.
 var errFresh = errors.New("the world is new")
 

@@ -58,7 +58,7 @@ func fromStore(store *recording.Store, models []sim.Model, opts Options) (*Timel
 	meta := store.Meta()
 	model, err := pickModel(meta, models)
 	if err != nil {
-		return nil, err
+		return nil, changedError{err}
 	}
 	h := &history{model: model, desc: model.Describe(), opts: opts, store: store}
 	h.config = sim.Config{Values: map[string]string{}, Files: meta.Files, Workers: opts.Workers, MaxMemory: opts.MaxMemory}

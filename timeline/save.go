@@ -72,7 +72,7 @@ func (t *Timeline) Record(path string, overwrite bool) error {
 		return err
 	}
 	old := t.store
-	t.store, t.keyframes, t.ownKeys, t.grown = store, keyframes{}, nil, false
+	t.store, t.keyframes, t.changes, t.grown = store, keyframes{}, nil, false
 	for _, c := range t.cursors {
 		c.branch, c.trail = store.Find(c.branch.Name), trail{}
 	}
@@ -80,8 +80,8 @@ func (t *Timeline) Record(path string, overwrite bool) error {
 }
 
 // Flush returns once every step so far would survive the death of this process. It costs one
-// write, and nothing on a timeline that is not being recorded. Only Close waits for the disk.
-func (t *Timeline) Flush() error { return t.store.Flush() }
+// write, and nothing on a timeline that is not being recorded. It waits for the disk only under [Options.Sync].
+func (t *Timeline) Flush() error { return t.store.Flush(t.opts.Sync) }
 
 // Close gives up the cursor. Closing a history's last one completes and releases its file.
 func (t *Timeline) Close() error {

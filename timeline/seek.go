@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/retick/retick/internal/history/recording"
 )
@@ -29,6 +30,25 @@ func (t *Timeline) SeekBranch(ctx context.Context, name string, target int64, pr
 		return err
 	}
 	return t.seek(ctx, b, target, progress)
+}
+
+// SeekUntil is SeekBranch that computes at least one step, and then stops at the deadline. That is no
+// error, and another call goes on from there.
+func (t *Timeline) SeekUntil(ctx context.Context, deadline time.Time, branch string, target int64, progress func(step int64)) (arrived bool, err error) {
+	slice, stop := context.WithCancel(ctx)
+	defer stop()
+	err = t.SeekBranch(slice, branch, target, func(step int64) {
+		if progress != nil {
+			progress(step)
+		}
+		if time.Now().After(deadline) { // Not a timer: in WebAssembly none fires while this runs.
+			stop()
+		}
+	})
+	if errors.Is(err, context.Canceled) && !errors.As(err, new(*MismatchError)) {
+		return false, ctx.Err()
+	}
+	return err == nil, err
 }
 
 func (t *Timeline) seek(ctx context.Context, b *recording.Branch, target int64, progress func(int64)) error {

@@ -53,7 +53,7 @@ func (t *Timeline) extend(given []sim.Input, fork bool) error {
 	}
 	branch := t.branch
 	if fork { // It joins the history only if the step succeeds.
-		branch = &recording.Branch{Name: t.freeName(), Parent: t.branch, Start: t.step, End: t.step, Inherit: recording.InheritAll}
+		branch = t.nextBranch()
 		if err := t.store.CheckFork(branch.Name); err != nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (t *Timeline) extend(given []sim.Input, fork bool) error {
 		return err
 	}
 	if inputs, err = t.attempt(inputs); err != nil {
-		return err
+		return t.backFrom(err)
 	}
 	if fork {
 		if t.branch, err = t.store.Fork(branch.Name, branch.Parent, branch.Start, branch.Inherit); err != nil {
@@ -93,15 +93,20 @@ func (t *Timeline) attempt(inputs recording.Inputs) (recording.Inputs, error) {
 			t.warn("an input inherited at step %d was left out: %v", t.step, refusal)
 		}
 	}
-	if err == nil || errors.Is(err, sim.ErrRefused) {
-		return inputs, err
+	return inputs, err
+}
+
+// backFrom brings the world back to the current step after a step's error, and returns that error.
+func (t *Timeline) backFrom(err error) error {
+	if errors.Is(err, sim.ErrRefused) {
+		return err
 	}
 	if t.spoiled = err; !t.opts.NoHistory {
 		if healErr := t.heal(); healErr != nil {
-			err = errors.Join(err, healErr)
+			return errors.Join(err, healErr)
 		}
 	}
-	return inputs, err
+	return err
 }
 
 // advance steps the world alone.
@@ -116,24 +121,16 @@ func (t *Timeline) advance(inputs []sim.Input) (err error) {
 
 // log adds the step just taken to the history.
 func (t *Timeline) log(inputs recording.Inputs) {
-	actions := false
-	for _, in := range inputs.List {
-		actions = actions || t.isAction(in)
-	}
-	t.store.Append(t.branch, inputs, actions, t.Hash())
+	t.store.Append(t.branch, inputs, slices.ContainsFunc(inputs.List, t.isAction), t.Hash())
 	t.grown = true
-	if keys := t.ownKeys[t.branch]; keys != nil {
-		addKeys(keys, inputs.List[inputs.Inherited:])
+	if c := t.changes[t.branch]; c != nil {
+		t.note(c, inputs.List[inputs.Inherited:])
 	}
 	if t.step%t.spacing() == 0 && t.store.Recording() {
 		t.store.AddKeyframe(t.branch, t.step, t.hash, t.Snapshot)
 	} else if t.step%t.memorySpacing() == 0 {
 		t.keepKeyframe()
 	}
-}
-
-func (h *history) isAction(in sim.Input) bool {
-	return slices.ContainsFunc(h.desc.Inputs, func(k sim.InputKind) bool { return k.PerAgent && k.Name == in.Kind })
 }
 
 func sameInputs(a, b []sim.Input) bool {

@@ -18,7 +18,7 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// Options are a timeline's budgets. None of them affects a result.
+// Options are a timeline's budgets and safeguards. None of them changes what a logged step gives.
 type Options struct {
 	// NoHistory logs and hashes nothing, so that a step costs only what the world's does. Such a
 	// timeline cannot go back, fork or record; its recording is a checkpoint.
@@ -35,6 +35,14 @@ type Options struct {
 	MaxMemory int64
 	// MaxReplay bounds the logged steps that one seek may replay. Zero means no bound.
 	MaxReplay int64
+
+	// GuardActions keeps branches from running on an outside controller's answers to other states. A branch
+	// that gives actions of its own, or sets the key "controller", then inherits none of that controller's
+	// later inputs. Any other inherits them only while it repeats its parent exactly; once it differs, such
+	// a step is refused with an [*ActionsError]. The command, Python, the service and the viewer all set it.
+	GuardActions bool
+	// Sync makes [Timeline.Flush] wait for the disk, so that flushed steps survive a power cut.
+	Sync bool
 }
 
 // ErrNoHistory is the error of asking a timeline with [Options.NoHistory] about its past.
@@ -70,7 +78,7 @@ type history struct {
 	stateSize int
 	keyframes keyframes
 	grown     bool // steps were logged since the store was opened
-	ownKeys   map[*recording.Branch]map[string]bool
+	changes   map[*recording.Branch]*changes
 	warnings  []string
 }
 

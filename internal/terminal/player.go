@@ -4,7 +4,6 @@ package terminal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -100,15 +99,10 @@ func (p *Player) Advance(ctx context.Context, elapsed time.Duration) error {
 		return nil
 	}
 	target := tl.Current() + move
-	slice, cancel := context.WithTimeout(ctx, seekSlice)
-	defer cancel()
-	err := tl.Seek(slice, target, nil)
+	_, err := tl.SeekUntil(ctx, time.Now().Add(seekSlice), tl.Branch().Name, target, nil)
 	// A way back leads through an earlier keyframe, so it has to be finished even when the clock asked for it.
 	if p.jump != 0 || move < 0 {
 		p.jump = target - tl.Current()
-	}
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil
 	}
 	return err
 }

@@ -21,6 +21,8 @@ type Inherit uint32
 const (
 	InheritActions Inherit = 2
 	InheritAll     Inherit = 3
+	// InheritStaleActions says that the user asked for the actions even where the states differ.
+	InheritStaleActions Inherit = 4
 )
 
 // Branch is one line of history. Its exported fields are the store's to change.

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -73,6 +74,9 @@ func (s *Store) copyBranch(b *Branch, dst *Store, twin *Branch, extra []Keyframe
 		err := s.copySteps(b, dst, twin, step)
 		if err == nil && k.Snapshot == nil {
 			k.Snapshot, k.Hash, err = s.Keyframe(b, step)
+			if errors.As(err, new(*DamageError)) && step > b.Start {
+				continue // The steps before it make it again.
+			}
 		}
 		if err = cmp.Or(err, dst.Err()); err != nil {
 			return err

@@ -14,7 +14,7 @@ func Lock(f *os.File) error {
 	err := unix.Flock(int(f.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	switch {
 	case errors.Is(err, unix.EWOULDBLOCK):
-		return errLocked
+		return errors.New("another writer has this recording open")
 	case errors.Is(err, unix.ENOSYS), errors.Is(err, unix.ENOTSUP), errors.Is(err, unix.ENOLCK):
 		return nil // Cluster file systems are often mounted without locks.
 	}

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -126,7 +127,8 @@ func (s *Store) scan(payloads bool) (offset int64, err error) {
 			return offset, err
 		}
 		e := entryOf(h, offset, headerSize+int64(h.stored))
-		if suspect := offset+e.size > unwritten; payloads || suspect {
+		// A last chunk is checked now, so that damage there loses only that chunk.
+		if suspect := offset+e.size > unwritten; payloads || suspect || offset+e.size == s.medium.size {
 			if _, _, err = s.readChunk(offset, h.kind); suspect && errors.As(err, new(*DamageError)) {
 				err = errCut
 			}
@@ -156,6 +158,24 @@ func (s *Store) trailingZeros() int64 {
 		}
 	}
 	return 0
+}
+
+// soundChunkAfter reports whether any header lies between the damaged chunk at offset and the file's end.
+// If none does, the damage is no worse than a torn tail.
+func (s *Store) soundChunkAfter(offset, size int64) bool {
+	r := bufio.NewReader(io.NewSectionReader(s.medium.file, offset+1, size-offset-1))
+	for {
+		b, err := r.Peek(headerSize)
+		if err != nil {
+			return !errors.Is(err, io.EOF)
+		}
+		if listed(b[0]) {
+			if _, ok := parseHeader(b); ok {
+				return true
+			}
+		}
+		_, _ = r.Discard(1) // Peek has seen that byte.
+	}
 }
 
 // CheckChunks reads all of the file that the store was opened on, and returns its first damage.

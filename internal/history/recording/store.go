@@ -2,7 +2,6 @@ package recording
 
 import (
 	"fmt"
-	"os"
 	"sync"
 )
 
@@ -18,7 +17,7 @@ type Store struct {
 	// mu guards the rest, and each branch's chunks and tail, against the writer.
 	mu      sync.Mutex
 	medium  medium
-	file    *os.File
+	file    file
 	index   []entry
 	unsaved bool // some branch is
 	writer

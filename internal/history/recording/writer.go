@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/retick/retick/internal/files/atomicfile"
 )
 
 // writer is the queue of chunks on their way to the medium. While a file is being recorded, a
@@ -18,7 +20,9 @@ type writer struct {
 	progress sync.Cond
 	spare    [2][][]byte // payload buffers: for steps, and for keyframes
 	chunk    []byte
-	unsealed bool // there are chunks after the last index
+	unsealed bool             // there are chunks after the last index
+	output   *atomicfile.File // the store's file, if it may be written
+	synced   int64            // bytes of it that are surely on the disk
 
 	wake, stop chan struct{}
 	stopped    sync.WaitGroup
@@ -105,12 +109,17 @@ func (s *Store) advance() {
 }
 
 func (s *Store) write(b []byte) bool {
-	if _, err := s.medium.out.Write(b); err != nil {
+	_, err := s.medium.out.Write(b)
+	return s.succeeded(err)
+}
+
+// succeeded reports whether err is nil. Any other ends the writing.
+func (s *Store) succeeded(err error) bool {
+	if err != nil {
 		failure := fmt.Errorf("the recording stops at its last whole chunk: %w", err)
 		s.failure.Store(&failure)
-		return false
 	}
-	return true
+	return err == nil
 }
 
 // Err returns the error that ended writing, if any.
@@ -148,13 +157,20 @@ func (s *Store) startWriter() {
 	})
 }
 
-// Flush hands all that has been logged to the operating system.
-func (s *Store) Flush() error {
-	if s.Recording() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.sealAll()
-		s.drain()
+// Flush hands all that has been logged to the operating system, and if told to sync waits for the disk.
+func (s *Store) Flush(sync bool) error {
+	if !s.Recording() {
+		return s.Err()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sealAll()
+	s.drain()
+	if sync && s.synced < s.medium.fileSize && s.Err() == nil {
+		// A failed sync may have dropped pages, and a second would then succeed without them.
+		if s.synced = s.medium.fileSize; !s.succeeded(s.output.Sync()) {
+			s.medium.out = nil
+		}
 	}
 	return s.Err()
 }
@@ -180,9 +196,7 @@ func (s *Store) Close() error {
 		close(s.stop)
 		s.stopped.Wait()
 		s.wake = nil
-		if err = s.finish(); err == nil {
-			err = s.file.Sync()
-		}
+		err = s.finish()
 		s.medium.out = nil
 	}
 	if s.file != nil {
