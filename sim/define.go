@@ -174,8 +174,20 @@ func (m *model[P, S]) EstimateMemory(config Config) (int64, error) {
 	if err := m.configure(&c, config); err != nil || m.def.Memory == nil {
 		return 0, err
 	}
+	if config.Reserve != nil {
+		return m.reserve(&c)
+	}
 	bytes, _ := m.def.Memory(&c)
 	return bytes, nil
+}
+
+// reserve estimates a world's bytes, and checks that it may have them.
+func (m *model[P, S]) reserve(c *Context[P]) (int64, error) {
+	bytes, keys := m.def.Memory(c)
+	if len(keys) == 0 {
+		keys = []string{"its size"}
+	}
+	return bytes, c.CheckMemory(bytes, keys[0], keys[1:]...)
 }
 
 func (m *model[P, S]) New(config Config) (World, error) {
@@ -185,11 +197,7 @@ func (m *model[P, S]) New(config Config) (World, error) {
 		return nil, err
 	}
 	if m.def.Memory != nil {
-		bytes, keys := m.def.Memory(c)
-		if len(keys) == 0 {
-			keys = []string{"its size"}
-		}
-		if err := c.CheckMemory(bytes, keys[0], keys[1:]...); err != nil {
+		if _, err := m.reserve(c); err != nil {
 			return nil, err
 		}
 	}

@@ -81,6 +81,7 @@ type Timed interface {
 }
 
 // Estimator is a Model that can tell about how many bytes a world needs, without making it.
+// Given a [Config.Reserve], a defined model also asks it for those bytes.
 type Estimator interface {
 	EstimateMemory(Config) (int64, error)
 }
