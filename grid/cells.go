@@ -1,6 +1,12 @@
 package grid
 
-import "github.com/retick/retick/internal/core/parallel"
+import (
+	"iter"
+	"unsafe"
+
+	"github.com/retick/retick/internal/core/parallel"
+	"github.com/retick/retick/rng"
+)
 
 // EachCell gives every cell its next value, all at once and in parallel. The rule is given a cell
 // and what it holds, and its view shows the universe as it was before the phase.
@@ -19,23 +25,69 @@ func EachCell[P, C, E, G any](rule func(v *View[P, C, E, G], p Pos, c C) C) Phas
 
 const cellsPerTask = 1 << 14
 
+// A band is the row that a view is updating, with those above and below it.
+type band struct {
+	y                 int
+	inner             uint // how many of the row's cells touch no edge; 0 outside EachCell
+	above, row, below unsafe.Pointer
+}
+
 func (w *world[P, C, E, G]) updateCells(task, worker int) {
 	v := &w.turns[worker].View
 	for first, end := parallel.Span(task, cellsPerTask, len(w.cells)); first < end; {
 		p := w.pos(first)
-		n := min(w.width-p.X, end-first)
-		v.updateRun(w.cellRule, p, w.cells[first:first+n], w.nextCells[first:first+n], first)
+		left, n := first-p.X, min(w.width-p.X, end-first)
+		v.band = band{y: p.Y, row: unsafe.Pointer(&w.cells[left])}
+		if p.Y > 0 && p.Y < w.height-1 {
+			v.band.inner = uint(max(w.width-2, 0))
+			v.band.above, v.band.below = unsafe.Pointer(&w.cells[left-w.width]), unsafe.Pointer(&w.cells[left+w.width])
+		}
+		v.updateRow(w.cellRule, p.X, p.X+n, unsafe.Pointer(&w.nextCells[left]), keyOf(v.key, int64(first)))
 		first += n
+	}
+	v.band = band{}
+}
+
+// updateRow updates the band's cells from the column x up to end. Every value that it holds must be
+// loaded again after each call of the rule, so it is a function of its own, and takes no slices.
+//
+//go:noinline
+func (v *View[P, C, E, G]) updateRow(rule func(*View[P, C, E, G], Pos, C) C, x, end int, next unsafe.Pointer, key rng.Key) {
+	for ; x < end; x++ {
+		v.stream = streamOf(key, 0)
+		key += subjectStride
+		*element[C](next, x) = rule(v, Pos{x, v.band.y}, *element[C](v.band.row, x))
 	}
 }
 
-// updateRun stands apart so that few values have to be reloaded after each call of the rule.
-//
-//go:noinline
-func (v *View[P, C, E, G]) updateRun(rule func(*View[P, C, E, G], Pos, C) C, p Pos, cells, next []C, first int) {
-	next = next[:len(cells)]
-	for i, c := range cells {
-		v.stream = streamOf(v.key, int64(first+i))
-		next[i] = rule(v, Pos{p.X + i, p.Y}, c)
+// element returns the ith element of an array, without a check of its bounds.
+func element[C any](array unsafe.Pointer, i int) *C {
+	return (*C)(unsafe.Add(array, i*int(unsafe.Sizeof(*new(C)))))
+}
+
+// Neighbors yields the eight cells round p, in the order of [Direction], as Cell would return them.
+func (v *View[P, C, E, G]) Neighbors(p Pos) iter.Seq[C] {
+	// It is written out in full, so that the loop in a cell rule compiles to eight loads.
+	return func(yield func(C) bool) {
+		var e, se, s, sw, w, nw, n, ne C
+		if b, left := &v.band, p.X-1; p.Y == b.y && uint(left) < b.inner {
+			above := (*[3]C)(unsafe.Pointer(element[C](b.above, left)))
+			row := (*[3]C)(unsafe.Pointer(element[C](b.row, left)))
+			below := (*[3]C)(unsafe.Pointer(element[C](b.below, left)))
+			e, se, s, sw, w, nw, n, ne = row[2], below[2], below[1], below[0], row[0], above[0], above[1], above[2]
+		} else {
+			e, se, s, sw, w, nw, n, ne = v.neighborsOf(p)
+		}
+		_ = yield(e) && yield(se) && yield(s) && yield(sw) && yield(w) && yield(nw) && yield(n) && yield(ne)
 	}
+}
+
+func (v *View[P, C, E, G]) neighborsOf(p Pos) (e, se, s, sw, w, nw, n, ne C) {
+	if g := v.w; p.X > 0 && p.Y > 0 && p.X < g.width-1 && p.Y < g.height-1 {
+		left := g.number(p) - 1
+		above, row, below := g.cells[left-g.width:][:3], g.cells[left:][:3], g.cells[left+g.width:][:3]
+		return row[2], below[2], below[1], below[0], row[0], above[0], above[1], above[2]
+	}
+	at := func(direction int) C { return v.Cell(p.Add(Direction(direction))) }
+	return at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)
 }

@@ -3,6 +3,8 @@ package grid
 import (
 	"slices"
 	"sync/atomic"
+
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // index finds a group's entities by cell. It is built when a search first needs it and kept up
@@ -90,7 +92,7 @@ func (p *population[E]) reindex(g *group) {
 	for _, row := range g.rows { // This is push, without loading each slice again.
 		e := p.row(row)
 		cell := int(e.y)*width + int(e.x)
-		cell += (cells - cell) * oneIf(e.gone)
+		cell += (cells - cell) * kernel.OneIf(e.gone)
 		head := heads[cell]
 		links[row+1] = link{next: head, cell: int32(cell)}
 		heads[cell] = row + 1
@@ -101,13 +103,6 @@ func (p *population[E]) reindex(g *group) {
 		p.tracked[k] = p.tracked[k] || g == &p.kinds[k] || g == &p.everyone
 	}
 	g.fresh.Store(true)
-}
-
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func (p *population[E]) dropIndexes() {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // population holds the entities as rows in ID order. Within a step no row moves: the removed are
@@ -179,7 +181,7 @@ func (p *population[E]) compact() {
 	rows, sorted, kept := p.rows, p.sorted, int32(0)
 	for i := range rows {
 		e := &rows[i]
-		at, keep := &next[uint8(e.kind)], int32(oneIf(!e.gone))
+		at, keep := &next[uint8(e.kind)], int32(kernel.OneIf(!e.gone))
 		sorted[*at] = kept
 		*at += keep
 		to := &rows[kept]

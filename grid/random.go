@@ -3,6 +3,7 @@ package grid
 import (
 	"math/bits"
 
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/rng"
 )
 
@@ -10,13 +11,14 @@ import (
 // seed alone, whatever others draw. Further calls go on with the same stream.
 func (v *View[P, C, E, G]) Rand() *rng.Stream { return &v.stream }
 
-// streamOf returns the draws of the entity with that ID, or of the cell with that number. Every
-// draw is hashed, so an odd stride is enough to part the streams, and one that is not used costs nothing.
-//
-// It stands outside generic code, where the compiler may not inline Stream and would allocate.
-func streamOf(key rng.Key, subject int64) rng.Stream {
-	return *(key + rng.Key(subject)*0xf1357aea2e62a9c5).Stream()
-}
+// keyOf returns the key of the entity with that ID, or of the cell with that number. Every draw is
+// hashed, so an odd stride is enough to part the streams, and one that is not used costs nothing.
+func keyOf(phase rng.Key, subject int64) rng.Key { return phase + rng.Key(subject)*subjectStride }
+
+const subjectStride = 0xf1357aea2e62a9c5
+
+// streamOf stands outside generic code, where the compiler may not inline Stream and would allocate.
+func streamOf(phase rng.Key, subject int64) rng.Stream { return *keyOf(phase, subject).Stream() }
 
 // shuffle puts rows in a random order. Each draw serves twice, for a bias under 2⁻⁶⁴ times the rows squared.
 func shuffle(rows []int32, key rng.Key) {
@@ -66,11 +68,13 @@ func (v *View[P, C, E, G]) lot(center Pos, thing int64) rng.Key {
 }
 
 func lotOf(key rng.Key, seeker int64, center Pos, thing int64) rng.Key {
-	return (key.At(seeker) ^ rng.Key(center.X<<32^center.Y)*0xf1357aea2e62a9c5).At(thing)
+	return (key.At(seeker) ^ rng.Key(center.X<<32^center.Y)*subjectStride).At(thing)
 }
 
-// inlineDraws is never called. A model seldom imports rng, and the compiler then inlines only
-// those draws that this package has inlined too.
-func inlineDraws(r *rng.Stream) (bool, int, float64) { return r.Chance(0.5), r.IntN(2), r.Range(0, 1) }
+// inlined is never called. Generic code is compiled in the model's package, which can inline a
+// function of a package that it does not import only if this package has inlined it too.
+func inlined(r *rng.Stream) (int, int, float64) {
+	return kernel.OneIf(r.Chance(0.5)), r.IntN(2), r.Range(0, 1)
+}
 
-var _ = inlineDraws
+var _ = inlined

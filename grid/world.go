@@ -28,7 +28,6 @@ type engine[P, C, E, G any] struct {
 	turns     []*Turn[P, C, E, G]
 	observers []observer[P, C, E, G]
 
-	neighbors [8]int // how far each direction leads, in cell numbers
 	queue     []int32
 	deciders  []int32
 	decide    func(*Turn[P, C, E, G])
@@ -57,9 +56,6 @@ func (m *model[P, C, E, G]) init(c *sim.Context[P], w *world[P, C, E, G]) error 
 	w.model, w.context, w.plane = m, c, size.plane()
 	w.decideTask, w.cellTask = w.decideSome, w.updateCells
 	w.cells = make([]C, size.Width*size.Height)
-	for i, d := range directions {
-		w.neighbors[i] = w.number(d)
-	}
 	w.rows = make([]Entity[E], 0, size.Entities)
 	w.kinds = make([]group, len(m.Kinds))
 	if m.Init != nil {
