@@ -1,6 +1,8 @@
 package grid
 
 import (
+	"reflect"
+
 	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
@@ -33,6 +35,13 @@ func ColumnOf[P, C, E, G any, T int64 | float64 | string](
 	}}
 }
 
+func (m *model[P, C, E, G]) tables(*sim.Context[P], *world[P, C, E, G]) (names []string) {
+	if reflect.TypeFor[C]().Size() > 0 {
+		names = append(names, "cells")
+	}
+	return names
+}
+
 func (m *model[P, C, E, G]) tabulate(_ *sim.Context[P], w *world[P, C, E, G], table string, rows *sim.Rows) {
 	var fields any // Holds a slice whose elements' fields become columns.
 	switch table {
@@ -41,7 +50,7 @@ func (m *model[P, C, E, G]) tabulate(_ *sim.Context[P], w *world[P, C, E, G], ta
 		fill(rows.Ints("agent_id", n), func(i int) int64 { return w.rows[i].id })
 		fill(rows.Ints("position_x", n), func(i int) int64 { return int64(w.rows[i].x) })
 		fill(rows.Ints("position_y", n), func(i int) int64 { return int64(w.rows[i].y) })
-		fill(rows.Texts("kind", n), func(i int) string { return m.Kinds[w.rows[i].kind].Name })
+		fill(rows.Texts("kind", n), func(i int) string { return m.kinds[w.rows[i].kind].Name })
 		for _, column := range m.Columns {
 			column.offer(w, rows)
 		}
@@ -58,7 +67,7 @@ func (m *model[P, C, E, G]) tabulate(_ *sim.Context[P], w *world[P, C, E, G], ta
 
 // columns lets the state plan list a slice. An element that is not a struct makes the column "value".
 type columns[T any] struct {
-	value []T `sim:",agents"`
+	value []T `sim:",agents,fixed"`
 }
 
 func fill[T any](cells []T, value func(i int) T) {

@@ -19,7 +19,7 @@ type Definition[P, C, E, G any] struct {
 	Summary string
 	// Revision is 1 unless set. Raise it when the same config and inputs would give other hashes.
 	Revision int
-	// Kinds describes each [Kind] of entity, in order.
+	// Kinds describes each [Kind] of entity, in order. Without it there is one, 0, which no metric counts.
 	Kinds  []KindInfo
 	Inputs []Input[P, C, E, G]
 
@@ -32,6 +32,8 @@ type Definition[P, C, E, G any] struct {
 	Init func(u *Universe[P, C, E, G]) error
 	// Step is what happens in each step, after its inputs.
 	Step Phase[P, C, E, G]
+	// Done reports that the run has come to its end. The command, the viewer and studies stop there.
+	Done func(v *View[P, C, E, G]) bool
 	// Validate tests the model's own data in a state that was loaded, if a wrong value could make
 	// it panic. The grid has checked the size, IDs, kinds and positions.
 	Validate func(v *View[P, C, E, G]) error
@@ -56,12 +58,16 @@ type Definition[P, C, E, G any] struct {
 type model[P, C, E, G any] struct {
 	Definition[P, C, E, G]
 
+	kinds       []KindInfo // Kinds, or the one that stands in for them
 	description sim.Description
 }
 
 // Define returns the model. It panics, naming the fault, if def is not as [Definition] describes.
 func Define[P, C, E, G any](def Definition[P, C, E, G]) sim.Model {
-	m := &model[P, C, E, G]{Definition: def}
+	m := &model[P, C, E, G]{Definition: def, kinds: def.Kinds}
+	if len(m.kinds) == 0 {
+		m.kinds = []KindInfo{{Name: "entities"}}
+	}
 	if err := m.vet(); err != nil {
 		panic(fmt.Sprintf("grid.Define(%q): %v", def.Name, err))
 	}
@@ -71,8 +77,8 @@ func Define[P, C, E, G any](def Definition[P, C, E, G]) sim.Model {
 	}
 	defined := sim.Define(sim.Definition[P, world[P, C, E, G]]{
 		Name: def.Name, Summary: def.Summary, Revision: def.Revision, Inputs: inputs,
-		Check: m.check, Memory: m.memory, Init: m.init, Step: m.step, Restored: m.restored,
-		Metrics: m.metrics, Warnings: m.warnings, Tabulate: m.tabulate, Draw: m.draw, DrawAgent: m.drawAgent,
+		Check: m.check, Memory: m.memory, Init: m.init, Step: m.step, Restored: m.restored, Done: m.done,
+		Metrics: m.metrics, Warnings: m.warnings, Tabulate: m.tabulate, Tables: m.tables, Draw: m.draw, DrawAgent: m.drawAgent,
 	})
 	m.description = defined.Describe()
 	return defined

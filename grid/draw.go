@@ -2,6 +2,7 @@ package grid
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/sim"
@@ -16,9 +17,10 @@ func (m *model[P, C, E, G]) draw(_ *sim.Context[P], w *world[P, C, E, G], f *sim
 			colors[w.number(p)] = m.DrawCell(v, p, c)
 		}
 	}
+	f.Points = slices.Grow(f.Points, len(w.rows))
 	for i := range w.rows {
 		e := &w.rows[i]
-		kind := &m.Kinds[e.kind]
+		kind := &m.kinds[e.kind]
 		f.Points = append(f.Points, sim.Point{
 			Pos: e.Pos().Center(), Radius: cmp.Or(kind.Radius, 0.5), Color: m.color(e.kind), ID: e.id,
 		})
@@ -38,7 +40,7 @@ func (m *model[P, C, E, G]) draw(_ *sim.Context[P], w *world[P, C, E, G], f *sim
 var palette = [...]uint32{0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0xd55e00, 0x0072b2}
 
 func (m *model[P, C, E, G]) color(kind Kind) sim.Color {
-	return cmp.Or(m.Kinds[kind].Color, sim.RGB(palette[int(kind)%len(palette)]))
+	return cmp.Or(m.kinds[kind].Color, sim.RGB(palette[int(kind)%len(palette)]))
 }
 
 func (m *model[P, C, E, G]) drawAgent(_ *sim.Context[P], w *world[P, C, E, G], id int64, f *sim.Frame) {

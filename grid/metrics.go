@@ -13,6 +13,10 @@ func (m *model[P, C, E, G]) metrics(_ *sim.Context[P], w *world[P, C, E, G], met
 	}
 }
 
+func (m *model[P, C, E, G]) done(_ *sim.Context[P], w *world[P, C, E, G]) bool {
+	return m.Done != nil && m.Done(w.read())
+}
+
 func (m *model[P, C, E, G]) warnings(_ *sim.Context[P], w *world[P, C, E, G]) []string {
 	if m.Warnings == nil {
 		return nil

@@ -66,8 +66,8 @@ func (m *model[P, C, E, G]) sizeKeys(entities bool) []string {
 func (m *model[P, C, E, G]) bytes(cells, entities int) (ofCells, ofEntities int64) {
 	const indexBytes, turnBytes = 8, 160
 	perCell := 2*int(unsafe.Sizeof(*new(C))) + int(unsafe.Sizeof(sim.Color{}))
-	if len(m.Kinds) > 0 {
-		perCell += indexBytes * (len(m.Kinds) + 1)
+	if len(m.Kinds) > 0 || entities > 0 {
+		perCell += indexBytes * (len(m.kinds) + 1)
 	}
 	return int64(cells * perCell), int64(entities * (2*int(unsafe.Sizeof(Entity[E]{})) + turnBytes))
 }
@@ -78,16 +78,18 @@ func (m *model[P, C, E, G]) memory(c *sim.Context[P]) (int64, []string) {
 	return ofCells + ofEntities, m.sizeKeys(ofEntities > ofCells)
 }
 
-// mayGrow reports whether there is room for an entity beyond the rows' capacity. If not, the step fails.
-func (w *world[P, C, E, G]) mayGrow() bool {
-	n := w.total() + 1
-	if w.fault == nil && n > MaxEntities {
+// makeRoom reports whether the limits allow that many entities. If not, the step fails.
+func (w *world[P, C, E, G]) makeRoom(entities int) bool {
+	const ahead = 256 // So that the limit is not asked at every birth.
+	if w.fault == nil && entities > MaxEntities {
 		w.fault = fmt.Errorf("step %d: there are too many entities; the most is %d", w.context.Step, MaxEntities)
 	}
-	if w.fault == nil && w.spilled%spillRows == 0 {
-		ofCells, ofEntities := w.model.bytes(len(w.cells), n)
+	if w.fault == nil {
+		ofCells, ofEntities := w.model.bytes(len(w.cells), entities)
 		if err := w.context.CheckMemory(ofCells+ofEntities, "the number of entities"); err != nil {
-			w.fault = fmt.Errorf("step %d, with %d entities: %w", w.context.Step, n, err)
+			w.fault = fmt.Errorf("step %d, with %d entities: %w", w.context.Step, entities, err)
+		} else {
+			w.room = min(entities+ahead, MaxEntities)
 		}
 	}
 	return w.fault == nil

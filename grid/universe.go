@@ -72,7 +72,7 @@ func (u *Universe[P, C, E, G]) AllEntities(kind Kind) iter.Seq[*Entity[E]] {
 // One placed beyond a wall lands at the wall. Past [MaxEntities] or the memory limit, the step fails.
 func (u *Universe[P, C, E, G]) Spawn(kind Kind, at Pos, state E) *Entity[E] {
 	w := u.w
-	if len(w.rows) >= min(cap(w.rows), MaxEntities) && !w.mayGrow() {
+	if n := w.total() + 1; n > w.room && !w.makeRoom(n) {
 		w.unborn = Entity[E]{kind: kind, gone: true}
 		return &w.unborn
 	}

@@ -9,7 +9,7 @@ import (
 
 // world is the state of a grid model.
 type world[P, C, E, G any] struct {
-	cells         []C
+	cells         []C `sim:",cells,fixed"`
 	population[E] `sim:",inline"`
 	globals       G
 
@@ -22,6 +22,7 @@ type engine[P, C, E, G any] struct {
 	context   *sim.Context[P]
 	key       rng.Key // of the phase under way
 	fault     error   // of the step under way
+	room      int     // how many entities the memory limit is known to allow
 	unborn    Entity[E]
 	universe  Universe[P, C, E, G]
 	reader    View[P, C, E, G]
@@ -38,6 +39,9 @@ type engine[P, C, E, G any] struct {
 	// A method value allocates, so these are made once.
 	decideTask, cellTask func(task, worker int)
 }
+
+// GridWidth lets a diff name a cell by its x and y.
+func (w *world[P, C, E, G]) GridWidth() int { return w.width }
 
 // edit returns the universe, ready for the phase under way.
 func (w *world[P, C, E, G]) edit() *Universe[P, C, E, G] {
@@ -57,7 +61,7 @@ func (m *model[P, C, E, G]) init(c *sim.Context[P], w *world[P, C, E, G]) error 
 	w.decideTask, w.cellTask = w.decideSome, w.updateCells
 	w.cells = make([]C, size.Width*size.Height)
 	w.rows = make([]Entity[E], 0, size.Entities)
-	w.kinds = make([]group, len(m.Kinds))
+	w.kinds, w.room = make([]group, len(m.kinds)), size.Entities
 	if m.Init != nil {
 		w.key = c.Key("grid.init")
 		u := w.edit()
@@ -92,6 +96,9 @@ func (m *model[P, C, E, G]) restored(c *sim.Context[P], w *world[P, C, E, G]) er
 	w.fault = nil
 	if m.Size(c.Params).plane() != w.plane || len(w.cells) != w.width*w.height {
 		return fmt.Errorf("the state, with %d cells, is not of a %d by %d grid", len(w.cells), w.width, w.height)
+	}
+	if len(w.rows) > w.room && !w.makeRoom(len(w.rows)) {
+		return w.fault
 	}
 	if err := w.restored(); err != nil || m.Validate == nil {
 		return err

@@ -7,7 +7,7 @@ import (
 
 var (
 	waterColor = sim.RGB(0x07203a)
-	foodColor  = sim.RGB(0xf2c14e)
+	foodColor  = sim.RGB(0x5fd068)
 )
 
 func drawWater(_ *view, _ grid.Pos, w water) sim.Color {

@@ -34,13 +34,15 @@ var Model = grid.Define(grid.Definition[params, cell, grid.None, rule]{
 			u.Cell(at).Alive ^= 1
 		}),
 	},
-	Size:     func(p params) grid.Size { return grid.Size{Width: p.Width, Height: p.Height, Wrap: p.Wrap} },
+	Size:     sizeOf,
 	Check:    checkRule,
 	Init:     sow,
 	Step:     grid.Phases(grid.Edit(adoptRule), grid.EachCell(next)),
 	Metrics:  measure,
 	DrawCell: shade,
 })
+
+func sizeOf(p params) grid.Size { return grid.Size{Width: p.Width, Height: p.Height, Wrap: p.Wrap} }
 
 func sow(u *universe) error {
 	*u.Globals() = conway

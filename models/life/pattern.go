@@ -1,7 +1,6 @@
 package life
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -16,6 +15,8 @@ type pattern struct {
 	lo, hi   grid.Pos // the box round the runs; hi lies outside it
 	rule     string
 	ruleLine int
+	size     grid.Pos  // as an RLE header gives it
+	origin   *grid.Pos // where Golly's #CXRLE line puts the top left, from the middle of the grid
 }
 
 type run struct {
@@ -40,11 +41,18 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
 // readPattern tells the two formats apart by their contents, since files are often misnamed.
 func readPattern(file sim.File) (*pattern, error) {
 	p := &pattern{name: file.Name}
+	if strings.HasPrefix(file.Text, "\x1f") {
+		return nil, p.errorf(0, "the file is compressed with gzip; unpack it first")
+	}
 	lines := strings.Split(lineEnds.Replace(file.Text), "\n")
 	for i, line := range lines {
 		switch line = strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "#Life 1.0"), strings.HasPrefix(line, "[M2]"):
 			return nil, p.errorf(i+1, "the format %.12q is not supported; save the pattern as RLE", line)
+		case strings.HasPrefix(line, "#MCell"):
+			return nil, p.errorf(i+1, "the format MCell is not supported; save the pattern as RLE")
+		case strings.HasPrefix(line, "#CXRLE"):
+			p.readOrigin(line)
 		case strings.HasPrefix(line, "#r "): // Where XLife puts the rule.
 			p.rule, p.ruleLine = strings.TrimSpace(line[3:]), i+1
 		case line == "" || isComment(line):
@@ -58,52 +66,3 @@ func readPattern(file sim.File) (*pattern, error) {
 }
 
 func isComment(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "!") }
-
-// place centres a file's pattern, and takes its rule unless the key gives one.
-func place(u *universe, file sim.File) error {
-	p, err := readPattern(file)
-	if p != nil && p.rule != "" && u.Params.Rule == "" {
-		r, ruleErr := p.ruleFor(u.Params)
-		*u.Globals(), err = r, cmp.Or(ruleErr, err) // A rule with more states explains the strange letters.
-	}
-	if err != nil {
-		return err
-	}
-	size := p.hi.Sub(p.lo)
-	if size.X > u.Width() || size.Y > u.Height() {
-		return p.errorf(0, "it is %d by %d cells, and does not fit in the grid of %d by %d; raise width or height",
-			size.X, size.Y, u.Width(), u.Height())
-	}
-	shift := grid.Pos{X: (u.Width() - size.X) / 2, Y: (u.Height() - size.Y) / 2}.Sub(p.lo)
-	for _, r := range p.runs {
-		for x := range r.n {
-			u.Cell(r.Add(shift).Add(grid.Pos{X: x})).Alive = 1
-		}
-	}
-	return nil
-}
-
-// ruleFor reads the pattern's rule. Golly adds a bounded grid to it, as in B3/S23:T64,48, and on
-// any other grid the pattern would run differently.
-func (p *pattern) ruleFor(keys params) (rule, error) {
-	text, bounds, bounded := strings.Cut(p.rule, ":")
-	r, ok := parseRule(strings.TrimSpace(text))
-	if !ok {
-		return r, p.errorf(p.ruleLine, "its rule %.40q is not supported; %s, here or in the key rule", p.rule, ruleHelp)
-	}
-	if !bounded {
-		return r, nil
-	}
-	var edges rune
-	var width, height int
-	bounds = strings.ToUpper(strings.ReplaceAll(bounds, " ", ""))
-	_, err := fmt.Sscanf(bounds+"\n", "%c%d,%d\n", &edges, &width, &height)
-	switch {
-	case err != nil || edges != 'T' && edges != 'P' || width < 1 || height < 1:
-		return r, p.errorf(p.ruleLine, "its grid %.40q is not supported; set the key rule to run it on this one", bounds)
-	case width != keys.Width || height != keys.Height || keys.Wrap != (edges == 'T'):
-		return r, p.errorf(p.ruleLine, "it is for another grid; set width=%d, height=%d and wrap=%t, or set rule=%v to run it on this one",
-			width, height, edges == 'T', r)
-	}
-	return r, nil
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
@@ -47,6 +48,31 @@ func TestTheKeyOverridesThePatternsRule(t *testing.T) {
 	}
 }
 
+// The places are those that Golly gives.
+func TestABoundedPlaneKeepsThePatternsPlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"x = 4, y = 3, rule = B3/S23:P4,3\n3o!":                        "OOO. .... ....",
+		"x = 1, y = 1, rule = B3/S23:P4,3\no!":                         ".... ..O. ....",
+		"x = 2, y = 2, rule = B3/S23:P4,3\n$bo!":                       ".... ..O. ....",
+		"x = 0, y = 0, rule = B3/S23:P4,3\no!":                         "O... .... ....",
+		"#CXRLE Pos=-1,1 Gen=7\nx = 3, y = 1, rule = B3/S23:P4,3\n3o!": ".... .... .OOO",
+	} {
+		for _, rule := range []string{"", " rule=B3/S23"} {
+			if got := picture(t, mustLoad(t, text, "width=4 height=3 wrap=off"+rule)); got != "B3/S23 "+want {
+				t.Errorf("%q with %q gives %s, want %s", text, rule, got, want)
+			}
+		}
+	}
+	w := mustLoad(t, "x = 10, y = 10, rule = B3/S23:P10,10\n3o!", "width=10 height=10 wrap=off")
+	if testkit.Run(t, w, 2); testkit.Metric(t, w, "population") != 0 {
+		t.Error("a blinker against the wall outlives generation 2")
+	}
+	_, err := load("#CXRLE Pos=0,0\nx = 3, y = 1, rule = B3/S23:P4,3\n3o!", "width=4 height=3 wrap=off")
+	if err == nil || !strings.Contains(err.Error(), "outside its own grid of 4 by 3") {
+		t.Errorf("a pattern through the wall gives %v", err)
+	}
+}
+
 var faults = map[string]string{
 	"":                                      "p.rle: pattern: the file holds no pattern",
 	"x = 9, y = 1\n9o!":                     "it is 9 by 1 cells, and does not fit in the grid of 5 by 5; raise width or height",
@@ -64,6 +90,8 @@ var faults = map[string]string{
 	"x = 1, y = 1, rule = B3/S23:K5*,5\no!": `its grid "K5*,5" is not supported`,
 	"#Life 1.06\n0 0":                       "save the pattern as RLE",
 	"[M2] (golly 4.3)\n":                    "save the pattern as RLE",
+	"#MCell 4.20\n#GAME Life\n#L 3A":        "p.rle:1: pattern: the format MCell is not supported",
+	"\x1f\x8b\x08":                          "compressed with gzip",
 	".O\n. O":                               "p.rle:2: pattern: ' ' is neither",
 	" O\n  O\nOOO":                          "p.rle:2: pattern: the rows are not indented alike",
 }

@@ -1,6 +1,7 @@
 package life
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -50,7 +51,7 @@ func (p *pattern) readRLE(lines []string, first int) error {
 	return p.errorf(0, "it does not end with !, so the file may be cut short")
 }
 
-// readHeader reads "x = 3, y = 3, rule = B3/S23". The size is not used: the cells themselves say it.
+// readHeader reads "x = 3, y = 3, rule = B3/S23".
 func (p *pattern) readHeader(header string, line int) error {
 	for rest := header; strings.TrimSpace(rest) != ""; {
 		key, value, _ := strings.Cut(rest, "=")
@@ -60,9 +61,24 @@ func (p *pattern) readHeader(header string, line int) error {
 			return nil
 		}
 		value, rest, _ = strings.Cut(value, ",")
-		if _, err := strconv.ParseUint(strings.TrimSpace(value), 10, 63); err != nil || key != "x" && key != "y" {
+		n, err := strconv.ParseUint(strings.TrimSpace(value), 10, 63)
+		switch {
+		case err != nil || key != "x" && key != "y":
 			return p.errorf(line, "the header %.60q should read like \"x = 3, y = 3, rule = B3/S23\"", header)
+		case key == "x":
+			p.size.X = int(n)
+		default:
+			p.size.Y = int(n)
 		}
 	}
 	return nil
+}
+
+// readOrigin reads the place in Golly's "#CXRLE Pos=-5,-5 Gen=3", if the line has one.
+func (p *pattern) readOrigin(line string) {
+	_, place, _ := strings.Cut(strings.ReplaceAll(line, " ", ""), "Pos=")
+	var at grid.Pos
+	if _, err := fmt.Sscanf(place, "%d,%d", &at.X, &at.Y); err == nil {
+		p.origin = &at
+	}
 }
