@@ -86,7 +86,7 @@ func (r trial) hash() uint64 { return r.plan().Hash(r.State()) }
 
 // load overwrites r's state with from's.
 func (r trial) load(from trial) error {
-	if err := r.plan().Restore(r.State(), r.plan().Append(nil, from.State())); err != nil {
+	if err := r.plan().Restore(r.State(), from.plan().Append(nil, from.State())); err != nil {
 		r.Fatal(err)
 	}
 	return r.Restored()
