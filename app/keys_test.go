@@ -24,13 +24,20 @@ Every key is optional. Those marked live may change during a run. ` + "`retick m
 `
 
 func keyTable(page *strings.Builder, heading, text string, params []sim.Param) {
-	fmt.Fprintf(page, "\n## %s\n\n%s.\n\n| Key | Default | Unit | Takes | Live | Meaning |\n|---|---|---|---|---|---|\n", heading, strings.TrimSuffix(text, "."))
-	for _, p := range params {
-		cells := []string{"`" + p.Key + "`", cmp.Or(p.Default, p.Unset), p.Unit, accepted(p), map[bool]string{true: "yes"}[p.Live], p.Help}
-		for _, cell := range cells {
-			page.WriteString("| " + strings.NewReplacer("|", `\|`, "*", `\*`, "<", "&lt;").Replace(cell) + " ")
+	fmt.Fprintf(page, "\n## %s\n\n%s.\n", heading, strings.TrimSuffix(text, "."))
+	groups := byGroup(params)
+	for _, group := range groups {
+		if len(groups) > 1 {
+			fmt.Fprintf(page, "\n### %s: %s\n", heading, cmp.Or(group[0].Group, "general"))
 		}
-		page.WriteString("|\n")
+		page.WriteString("\n| Key | Default | Unit | Takes | Live | Meaning |\n|---|---|---|---|---|---|\n")
+		for _, p := range group {
+			cells := []string{"`" + p.Key + "`", cmp.Or(p.Default, p.Unset), p.Unit, accepted(p), map[bool]string{true: "yes"}[p.Live], meaning(p)}
+			for _, cell := range cells {
+				page.WriteString("| " + strings.NewReplacer("|", `\|`, "*", `\*`, "<", "&lt;").Replace(cell) + " ")
+			}
+			page.WriteString("|\n")
+		}
 	}
 }
 

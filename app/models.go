@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -72,22 +73,60 @@ func (p *program) describeModel(name string, asJSON bool) error {
 	return err
 }
 
-func printParams(out *strings.Builder, params []sim.Param) {
+// byGroup splits keys by their groups, in the order in which each first appears.
+func byGroup(params []sim.Param) (groups [][]sim.Param) {
 	for _, p := range params {
-		live, value := "", cmp.Or(p.Unset, "unset")
-		if p.Live {
-			live = "*"
+		i := slices.IndexFunc(groups, func(g []sim.Param) bool { return g[0].Group == p.Group })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
 		}
-		if p.Default != "" {
-			value = strings.TrimSpace(p.Default + " " + p.Unit)
-		} else if p.Unit != "" {
-			value += ", in " + p.Unit
+		groups[i] = append(groups[i], p)
+	}
+	return groups
+}
+
+func printParams(out *strings.Builder, params []sim.Param) {
+	groups := byGroup(params)
+	for _, group := range groups {
+		if len(groups) > 1 {
+			fmt.Fprintf(out, "\n [%s]\n", cmp.Or(group[0].Group, "general"))
 		}
-		fmt.Fprintf(out, "  %-26s %s  (%s)\n", p.Key+live, value, accepted(p))
-		if p.Help != "" {
-			fmt.Fprintf(out, "      %s\n", p.Help)
+		for _, p := range group {
+			printParam(out, p)
 		}
 	}
+}
+
+func printParam(out *strings.Builder, p sim.Param) {
+	live, value := "", cmp.Or(p.Unset, "unset")
+	if p.Live {
+		live = "*"
+	}
+	if p.Default != "" {
+		value = strings.TrimSpace(p.Default + " " + p.Unit)
+	} else if p.Unit != "" {
+		value += ", in " + p.Unit
+	}
+	fmt.Fprintf(out, "  %-26s %s  (%s)\n", p.Key+live, value, accepted(p))
+	if help := meaning(p); help != "" {
+		fmt.Fprintf(out, "      %s\n", help)
+	}
+}
+
+// meaning is a key's help, with the keys of its cells and what it needs in order to do anything.
+func meaning(p sim.Param) string {
+	words := p.Help
+	if len(p.Cells) > 0 {
+		var cells []string
+		for _, cell := range p.Cells {
+			cells = append(cells, "ROW."+cell.Key)
+		}
+		words += "; its cells are keys too: " + strings.Join(cells, ", ")
+	}
+	if len(p.Needs) > 0 {
+		words += " (needs " + strings.ReplaceAll(strings.Join(p.Needs, " and "), "|", " or ") + ")"
+	}
+	return strings.TrimSpace(words)
 }
 
 // accepted words the values that a key takes.
@@ -99,6 +138,9 @@ func accepted(p sim.Param) string {
 		sim.BoolParam: "true or false", sim.IntParam: "whole number", sim.FloatParam: "number",
 		sim.StringParam: "text", sim.TextParam: "text file", sim.TableParam: "CSV or Parquet file",
 	}[p.Type]}
+	if p.Picture {
+		words = append(words, "PNG or PGM picture")
+	}
 	for i, bound := range []*float64{p.Above, p.Min, p.Max} {
 		if bound != nil {
 			words = append(words, [...]string{"above ", "at least ", "at most "}[i]+strconv.FormatFloat(*bound, 'g', 10, 64))

@@ -124,3 +124,28 @@ func TestAHostIsAskedForAWorldsMemory(t *testing.T) {
 		t.Errorf("asked for %d: %v", asked, err)
 	}
 }
+
+func TestAKeyThatDoesNothingIsWarnedOf(t *testing.T) {
+	type keys struct {
+		Gait   string  `choices:"walk,trot" live:"true"`
+		Stride float64 `default:"1e6" live:"true" optional:"true" needs:"gait=trot"`
+		Hop    int     `optional:"true" needs:"gait=trot"`
+	}
+	warnings := func(w sim.World) string { return fmt.Sprint(w.(sim.Warner).Warnings()) }
+	w := subjectOf[keys](t, map[string]string{"stride": "1000000", "hop": "0"}).World
+	for _, step := range []struct{ key, value, want string }{
+		{"gait", "walk", "[]"},
+		{"stride", "2", "[stride does nothing in this run, because it needs gait=trot]"},
+		{"gait", "trot", "[]"},
+	} {
+		if err := w.Step([]sim.Input{{Kind: sim.SetKind, Key: step.key, Value: step.value}}); err != nil {
+			t.Fatal(err)
+		}
+		if got := warnings(w); got != step.want {
+			t.Errorf("after %s=%s: %s", step.key, step.value, got)
+		}
+	}
+	if got := warnings(subjectOf[keys](t, map[string]string{"hop": "3"}).World); got == "[]" {
+		t.Error("no warning of a fixed key")
+	}
+}

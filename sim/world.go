@@ -1,11 +1,13 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // saved is all of a defined world's state.
@@ -112,11 +114,32 @@ func (w *world[P, S]) DrawAgent(id int64, f *Frame) {
 	}
 }
 
-func (w *world[P, S]) Warnings() []string {
-	if w.def.Warnings == nil {
-		return nil
+func (w *world[P, S]) Warnings() (warnings []string) {
+	if w.def.Warnings != nil {
+		warnings = w.def.Warnings(&w.saved.context, &w.saved.state)
 	}
-	return w.def.Warnings(&w.saved.context, &w.saved.state)
+	return append(slices.Clip(warnings), w.idleKeys()...)
+}
+
+// idleKeys warns of each optional key that is off its default, yet does nothing in this run.
+func (w *world[P, S]) idleKeys() (warnings []string) {
+	var values map[string]string
+	for _, p := range w.desc.Params {
+		if !p.Optional || len(p.Needs) == 0 {
+			continue
+		}
+		if values == nil {
+			values, _ = w.desc.Resolve(w.saved.context.config.Values) // New has passed them.
+			maps.Copy(values, w.plan.LiveValues(&w.saved))
+		}
+		value, _ := p.Parse(values[p.Key])
+		unset, _ := p.Parse(cmp.Or(p.Default, "0"))
+		if values[p.Key] != "" && value != unset && !w.desc.Applies(p, values) {
+			needs := strings.ReplaceAll(strings.Join(p.Needs, " and "), "|", " or ")
+			warnings = append(warnings, fmt.Sprintf("%s does nothing in this run, because it needs %s", p.Key, needs))
+		}
+	}
+	return warnings
 }
 
 func (w *world[P, S]) StepSeconds() float64 {

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# The service under the race detector, which needs a C compiler.
+# The race detector, which needs a C compiler, on every package whose code or tests start a goroutine.
 set -euo pipefail
 if ! command -v "$(go env CC)" >/dev/null; then
-	echo "the race detector needs a C compiler" >&2
-	exit 77
+  echo "the race detector needs a C compiler" >&2
+  exit 77
 fi
-CGO_ENABLED=1 go test -race -short -skip EveryModel ./internal/server
+folders=$(git grep --untracked -lE '^\s*go [[:alpha:]]|\.Go\(' -- '*.go' ':!bench' | sed -E 's|^(.*)/[^/]*$|./\1|' | sort -u)
+# shellcheck disable=SC2086
+packages=$(go list -e -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' $folders)
+# shellcheck disable=SC2086
+CGO_ENABLED=1 go test -race -vet=off -short -skip EveryModel $packages
