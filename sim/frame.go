@@ -24,6 +24,9 @@ type Frame struct {
 	BoldLines []Line
 	// Legend says what the colours mean.
 	Legend []Swatch
+	// Panels and Terms are words, which the viewer shows beside the picture. An [AgentDrawer] adds them.
+	Panels []Panel
+	Terms  []Term
 }
 
 // Point is an agent or a marker.
@@ -72,11 +75,21 @@ type Swatch struct {
 	Color Color
 }
 
+// Panel is a small table about the selected agent, such as its beliefs. A click on an ID in a column
+// named "peer" selects that agent.
+type Panel struct {
+	Title   string
+	Columns []Column
+}
+
+// Term explains a column of a [Panel] or of the table "agents". Name a vector without its _x, _y or _z.
+type Term struct{ Name, Unit, Help string }
+
 // Reset empties f for another drawing, and keeps its memory.
 func (f *Frame) Reset() {
 	*f = Frame{
 		Cells: f.Cells[:0], Shapes: f.Shapes[:0], Lines: f.Lines[:0], Points: f.Points[:0],
-		BoldLines: f.BoldLines[:0], Legend: f.Legend[:0],
+		BoldLines: f.BoldLines[:0], Legend: f.Legend[:0], Panels: f.Panels[:0], Terms: f.Terms[:0],
 	}
 }
 
