@@ -1,4 +1,3 @@
-/** @import { Sharing } from "./link/types.js" */
 /** @import { View } from "./view.js" */
 import { byId, make, typedById } from "./dom.js";
 import { formatNumber } from "./format.js";
@@ -88,31 +87,5 @@ async function download(name, making) {
     notify(`Made ${name}.`);
   } catch (error) {
     report(error);
-  }
-}
-
-/**
- * Makes links for other people.
- * @param {Sharing} sharing
- */
-export function mountShare({ share, revoke }) {
-  const dialog = typedById("share-dialog", HTMLDialogElement);
-  const field = typedById("share-url", HTMLInputElement);
-  Object.assign(byId("share"), { hidden: false, onclick: () => dialog.showModal() });
-  byId("revoke").onclick = () => {
-    field.value = "";
-    dialog.close();
-    revoke().then((count) => notify(`Revoked ${count} ${count === 1 ? "link" : "links"}.`), report);
-  };
-  for (const role of ["watch", "steer"]) {
-    byId(`share-${role}`).onclick = async () => {
-      try {
-        field.value = await share(role);
-        field.select();
-      } catch (error) {
-        dialog.close();
-        report(error);
-      }
-    };
   }
 }

@@ -1,8 +1,9 @@
 /** @import { About, Link } from "./link/types.js" */
 /** @import { Driver } from "./view.js" */
+import { mountAccess } from "./access.js";
 import { readAddress, readSelection, writeAddress } from "./address.js";
 import { byId, setText } from "./dom.js";
-import { mountOpen, mountSave, mountShare } from "./files.js";
+import { mountOpen, mountSave } from "./files.js";
 import { drawIcons } from "./icons.js";
 import { mountKeys } from "./keys.js";
 import { ask } from "./link/ask.js";
@@ -63,8 +64,7 @@ function mount(view, driver) {
   setText(byId("summary"), about.model.summary);
   byId("viewer").hidden = false;
   if (link.open) mountOpen(link.open.bind(link));
-  if (link.sharing) mountShare(link.sharing);
-  if (link.sharing) byId("home").setAttribute("href", "./");
+  if (link.remote) mountAccess(link);
   if (link.remote || link.live) mountModes();
   mountKeys(view, driver, new Stage(view, driver));
   for (const part of [mountTransport, mountTracks, mountCharts, mountInspector, mountParameters]) part(view, driver);

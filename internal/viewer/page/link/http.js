@@ -1,4 +1,10 @@
-/** @import { Link, Sharing } from "./types.js" */
+/** @import { Link } from "./types.js" */
+
+/**
+ * @typedef {object} Sharing
+ * @property {(role: string) => Promise<string>} share Makes a URL by which others "watch" or "steer".
+ * @property {() => Promise<number>} revoke Ends every such URL, and says how many there were.
+ */
 
 /**
  * Links the page to the simulation that its URL names, on the server that sent it.
@@ -7,7 +13,12 @@
 export async function connect() {
   const route = simulationRoute();
   /** @type {Link} */
-  const link = { ask: async (op, body) => (await call(`${route}/view/${op}`, body)).arrayBuffer(), remote: true };
+  const link = {
+    ask: async (op, body) => (await call(`${route}/view/${op}`, body)).arrayBuffer(),
+    check: () => call(route),
+    setPace: (pace) => call(`${route}/play`, JSON.stringify({ steps_per_second: pace })),
+    remote: true,
+  };
   if ((await (await call(route)).json()).role !== "owner") return link;
   return { ...link, open: openRecording, start: startSimulation, sharing: sharingAt(`${route}/share`) };
 }

@@ -8,15 +8,11 @@
  * @property {(recording: File) => Promise<void>} [open]
  *   Shows a recording instead, by going to another URL or by answering for it from now on.
  * @property {(model: string, config: Record<string, string>) => Promise<void>} [start] Shows a new run, likewise.
- * @property {Sharing} [sharing]
+ * @property {import("./http.js").Sharing} [sharing]
+ * @property {() => Promise<unknown>} [check] Asks the server whether the page may still see the simulation.
+ * @property {(stepsPerSecond: number) => Promise<unknown>} [setPace] Has the server play the world. Zero pauses it.
  * @property {boolean} [remote] Whether others see this timeline too, so that a URL alone must not change it.
  * @property {Live} [live] Makes the page follow a shared world. Then `ask` need only answer "describe".
- */
-
-/**
- * @typedef {object} Sharing
- * @property {(role: string) => Promise<string>} share Makes a URL by which others "watch" or "steer".
- * @property {() => Promise<number>} revoke Ends every such URL, and says how many there were.
  */
 
 /**
