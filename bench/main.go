@@ -1,11 +1,12 @@
 // Command bench runs Retick beside its peers, interleaved, and prints the ratios as Markdown.
 //
-//	go run ./bench [-rounds N] [suite]...
+//	go run ./bench [-rounds N] [-manual] [suite]...
 //
 // Run it from the root of the checkout. With no suite named it runs them all.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -30,6 +31,7 @@ func main() {
 	}
 	rounds := flag.Int("rounds", 5, "how often each side of a comparison runs")
 	only := flag.String("only", "", "run only the rows whose names contain this text")
+	manual := flag.Bool("manual", false, "print the tables for docs/benchmarks.md, and the targets on standard error")
 	flag.Parse()
 	known := slices.Sorted(maps.Keys(suites))
 	names := flag.Args()
@@ -43,9 +45,13 @@ func main() {
 		}
 	}
 	fmt.Printf("Measured on %s, %d cores, %s, %s kernels, %d rounds.\n", cpuName(), runtime.NumCPU(), runtime.Version(), kernel.Name(), *rounds)
+	var faults []error // A missing peer should not cost the other suites their run.
 	for _, name := range names {
-		exitOn(suites[name](&report{rounds: max(*rounds, 1), only: *only}))
+		if err := suites[name](&report{rounds: max(*rounds, 1), only: *only, manual: *manual}); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", name, err))
+		}
 	}
+	exitOn(errors.Join(faults...))
 }
 
 func exitOn(err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -9,11 +10,23 @@ import (
 type report struct {
 	rounds int
 	only   string
+	// manual leaves our own targets out of the tables, and prints them on standard error.
+	manual bool
 }
 
 // section starts a table, under its heading and its method.
 func (r *report) section(heading, method string) {
-	fmt.Printf("\n## %s\n\n%s\n\n| Measure | Retick | Against | Result | Target |\n|---|---|---|---|---|\n", heading, strings.TrimSpace(method))
+	fmt.Printf("\n## %s\n\n%s\n\n", heading, strings.TrimSpace(method))
+	r.line("Measure", "Retick", "Against", "Result", "Target")
+	r.line("---", "---", "---", "---", "---")
+}
+
+func (r *report) line(measure, ours, theirs, result, goal string) {
+	cells := []string{measure, ours, theirs, result}
+	if !r.manual {
+		cells = append(cells, goal)
+	}
+	fmt.Println("| " + strings.Join(cells, " | ") + " |")
 }
 
 // wants reports whether a row was asked for.
@@ -40,7 +53,10 @@ func (r *report) row(measure, ours, theirs string, result samples, unit string, 
 	if !met {
 		goal += ": **missed**"
 	}
-	fmt.Println("| " + strings.Join([]string{measure, ours, theirs, result.spread(unit), goal}, " | ") + " |")
+	r.line(measure, ours, theirs, result.spread(unit), goal)
+	if r.manual && goal != "" {
+		fmt.Fprintf(os.Stderr, "%s: %s; the target is %s\n", measure, result.in(unit), goal)
+	}
 }
 
 // note prints a paragraph below the table.
