@@ -5,16 +5,13 @@ import (
 	"github.com/retick/retick/internal/kit/kernel"
 )
 
-// cells is the points sorted into a grid of cells at least as wide as the reach.
+// cells is the points sorted into a layout.
 //
-// Where that would make many more cells than points, the torus is folded: cells a whole grid apart
-// share a place. So memory follows the points, and a cluster in a huge box still gets small cells.
 // Each row starts and ends with a copy of the cell at its other end, so that any three cells side by
 // side are one run of points.
 type cells struct {
-	count, folds [3]uint32
-	reach        float64
-	lead         int // how many places ahead of a point its farthest partners are, with some to spare
+	layout
+	lead int // how many places ahead of a point its farthest partners are, with some to spare
 
 	of    []int32 // the cell of each point, by ID
 	start []int32 // the first place of each cell
@@ -38,37 +35,6 @@ func (c *cells) dims() int {
 		}
 	}
 	return max(dims, 1)
-}
-
-func (c *cells) layOut(extent [3]float64, points int) {
-	fit := int(0x1p32 / c.reach)
-	want := [3]int{1, 1, 1}
-	for axis, e := range extent {
-		if fit >= 3 && e > c.reach+c.reach {
-			want[axis] = min(fit, int(e/c.reach)+3, 1<<20)
-		}
-	}
-	for want[0]*want[1]*want[2] > 2*points+27 {
-		widest := 2 // Ties spare x, since long rows need fewer copies.
-		for _, axis := range [...]int{1, 0} {
-			if want[axis] > want[widest] {
-				widest = axis
-			}
-		}
-		want[widest] -= 1 + want[widest]/8
-	}
-	for axis, count := range want {
-		folds := 1
-		if count > 1 { // With fewer than three cells, a cell's two neighbours would be one.
-			folds = min((fit+count-1)/count, fit/3)
-			count = fit / folds
-		}
-		c.count[axis], c.folds[axis] = uint32(count), uint32(folds)
-	}
-}
-
-func (c *cells) along(axis int, v int32) int {
-	return int(uint64(uint32(v)*c.folds[axis]) * uint64(c.count[axis]) >> 32)
 }
 
 // sort is a counting sort of the points.

@@ -1,6 +1,7 @@
 package neighbors
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/retick/retick/dmath"
@@ -27,6 +28,7 @@ var everyPair = sync.OnceValue(func() (lists *[mostUnsorted + 1][2][1]list) {
 				}
 			}
 		}
+		full.b = slices.Grow(full.b, kernel.Slack)
 	}
 	return lists
 })
@@ -35,11 +37,12 @@ var everyPair = sync.OnceValue(func() (lists *[mostUnsorted + 1][2][1]list) {
 func (ix *Index) takeAll(points []dmath.Vec3, radius float64) {
 	if len(points) != len(ix.sorted) || radius != ix.radius {
 		lists := &everyPair()[len(points)]
-		ix.lists, ix.id, ix.sorted = lists[0][:], lists[1][0].points, make([]kernel.Point, len(points))
+		ix.lists, ix.id = lists[0][:], lists[1][0].points
+		ix.sorted = slices.Grow(ix.sorted[:0], len(points))[:len(points)]
 		if ix.directed {
 			ix.lists = lists[1][:]
 		}
-		ix.radius, ix.limit = radius, squaredLimit(radius)
+		ix.radius, ix.limit = radius, SquaredLimit(radius)
 	}
 	kernel.Gather(ix.sorted, points, ix.id)
 }

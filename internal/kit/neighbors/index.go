@@ -29,7 +29,7 @@ const (
 	BytesPerPair  = 10 // two places, and room to grow
 )
 
-// ErrCrowded is the error of an Update that would list more pairs than it may.
+// ErrCrowded is the error of a search that finds more pairs than its caller wants.
 var ErrCrowded = errors.New("too many pairs")
 
 // Index is the search for one set of points, whose number is fixed. It is a cache: it is right
@@ -38,7 +38,7 @@ type Index struct {
 	team     Team
 	box      space.Box
 	directed bool
-	maxPairs int64
+	account  Account
 
 	points []dmath.Vec3
 	radius float64
@@ -48,6 +48,7 @@ type Index struct {
 	torus
 	cells
 	lists   []list
+	rows    []row // of a directed index, by ID
 	listed  atomic.Int64
 	workers []worker
 
@@ -60,28 +61,56 @@ type list struct {
 	points []int32 // of a directed index
 }
 
+// A row is where one point's pairs are in the lists.
+type row struct{ task, from, to, place int32 }
+
 type worker struct {
-	drift2    float32
-	low, high [3]int32
-	sweep     kernel.Sweep
-	sorter    *kernel.Sorter
-	_         [64]byte // Keeps workers off each other's cache lines.
+	drift2 float32
+	span   span
+	sweep  kernel.Sweep
+	sorter *kernel.Sorter
+	_      [64]byte // Keeps workers off each other's cache lines.
 }
 
-// New returns an index that lists at most maxPairs. A directed one gives each pair both ways,
-// grouped by the first point, with the second ascending.
+// New returns an index that lists at most about maxPairs.
 func New(team Team, box space.Box, directed bool, maxPairs int64) *Index {
-	ix := &Index{team: team, box: box, directed: directed, maxPairs: maxPairs, workers: make([]worker, team.Workers())}
-	ix.measureTask, ix.boundTask, ix.binTask, ix.placeTask, ix.sweepTask = ix.measure, ix.bound, ix.bin, ix.place, ix.sweep
-	return ix
+	return NewIndex(team, box, directed, AtMost(maxPairs, 2*BytesPerPair))
+}
+
+// AtMost returns a room for that many pairs of that size.
+func AtMost(pairs, size int64) Room {
+	var held int64
+	return func(more int64) error {
+		if more > 0 && (held+more-1<<16)/size > pairs {
+			return ErrCrowded
+		}
+		held += more
+		return nil
+	}
+}
+
+// NewIndex returns an index that asks room before its lists grow. A directed one gives each pair
+// both ways, grouped by the first point, with the second ascending.
+func NewIndex(team Team, box space.Box, directed bool, room Room) *Index {
+	return &Index{team: team, box: box, directed: directed, account: Account{Room: room}}
+}
+
+// Release drops the lists, and gives their memory back. The next Update makes them anew.
+func (ix *Index) Release() {
+	ix.of, ix.lists, ix.radius = ix.of[:0], nil, math.NaN()
+	ix.account.Settle(0)
 }
 
 // Update readies the index for finite points, which lie in the box if it is periodic.
-// The step only tells how fast they move.
+// The step only tells how fast they move. The only error is the room's.
 func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
 	if len(points) <= mostUnsorted {
 		ix.takeAll(points, radius)
 		return nil
+	}
+	if ix.workers == nil {
+		ix.workers = make([]worker, ix.team.Workers())
+		ix.measureTask, ix.boundTask, ix.binTask, ix.placeTask, ix.sweepTask = ix.measure, ix.bound, ix.bin, ix.place, ix.sweep
 	}
 	known := len(points) == len(ix.of) && radius == ix.radius
 	ix.points = points
@@ -92,24 +121,24 @@ func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
 		}
 		ix.skin.choose(drift, step, ix.least, float64(ix.listed.Load()+1)/float64(len(points)), ix.dims())
 	} else {
-		ix.radius, ix.limit, ix.skin = radius, squaredLimit(radius), skin{}
+		ix.radius, ix.limit, ix.skin = radius, SquaredLimit(radius), skin{}
 		ix.fit(ix.box, radius)
 	}
 	ix.skin.step = step
-	ix.build()
-	if ix.listed.Load() > ix.maxPairs && ix.skin.width > 0 {
-		ix.skin.width = 0
-		ix.build()
+	err := ix.build()
+	if err != nil && known {
+		ix.skin.width, ix.lists = 0, nil // The skin, or the lists' spare room, may be all that did not fit.
+		ix.account.Settle(0)
+		err = ix.build()
 	}
-	if ix.listed.Load() > ix.maxPairs {
-		ix.of, ix.lists = ix.of[:0], nil
-		return ErrCrowded
+	if err != nil {
+		ix.Release()
 	}
-	return nil
+	return err
 }
 
-// squaredLimit returns the largest float whose square root is at most radius.
-func squaredLimit(radius float64) float64 {
+// SquaredLimit returns the largest float whose square root is at most radius.
+func SquaredLimit(radius float64) float64 {
 	limit := float64(radius * radius)
 	for math.Sqrt(limit) > radius {
 		limit = math.Nextafter(limit, 0)
@@ -133,6 +162,19 @@ func (ix *Index) Points(task int) []int32 { return ix.lists[task].points }
 // Sorted returns the points by place, and their IDs.
 // Some stand in more than one place.
 func (ix *Index) Sorted() ([]kernel.Point, []int32) { return ix.sorted, ix.id }
+
+// Row returns, for a directed index, a point's own place and those of the points that may be within
+// the radius, by ascending ID. A kernel may read [kernel.Slack] places past them.
+func (ix *Index) Row(id int) (place int32, partners []int32) {
+	if n := len(ix.sorted); ix.rows == nil {
+		return int32(id), ix.lists[0].b[id*(n-1) : (id+1)*(n-1)]
+	}
+	r := ix.rows[id]
+	return r.place, ix.lists[r.task].b[r.from:r.to]
+}
+
+// Prefetch hints that these points' rows will soon be read.
+func (ix *Index) Prefetch(ids []int32) { kernel.Prefetch(ix.rows, ids) }
 
 // Scanner yields the pairs of one task.
 type Scanner struct {

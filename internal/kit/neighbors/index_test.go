@@ -21,7 +21,7 @@ type team struct{ *parallel.Team }
 func (t team) Parallel(tasks int, task func(int, int)) { t.Run(tasks, task) }
 
 func newIndex(box space.Box, directed bool) *Index {
-	return New(team{parallel.NewTeam(3)}, box, directed, math.MaxInt64)
+	return NewIndex(team{parallel.NewTeam(3)}, box, directed, nil)
 }
 
 type pair struct {
@@ -111,7 +111,7 @@ func TestAgreesWithAllPairs(t *testing.T) {
 	for seed := range int64(300) {
 		r := rng.NewKey(seed).Stream()
 		box := space.Box{Half: pick(r, 1, 3.1, 50, 1e9), Periodic: r.Chance(0.6)}
-		radius := box.Half * pick(r, 1e-11, 1e-4, 0.05, 0.13, 0.4, 0.65, 2.0/3, 0.7, 1, 1.3, 5)
+		radius := box.Half * pick(r, 1e-19, 1e-15, 1e-11, 1e-7, 1e-4, 0.05, 0.13, 0.4, 0.65, 2.0/3, 0.7, 1, 1.3, 5)
 		n, steps := pick(r, 1, 2, 3, 17, 25, 60, 150), 12
 		if seed%100 == 0 {
 			n, steps, radius = 2100, 3, box.Half*0.07
@@ -128,6 +128,9 @@ func TestAgreesWithAllPairs(t *testing.T) {
 			}
 			if got, want := found(t, ix), allPairs(box, points, radius, directed); !slices.Equal(got, want) {
 				t.Fatalf("seed %d, step %d: %d pairs, want %d (%+v, radius %g)", seed, step, len(got), len(want), box, radius)
+			}
+			if step == 0 {
+				checkGrid(t, box, points, radius, found(t, ix))
 			}
 			for i := range points {
 				points[i] = box.Wrap(points[i].Add(velocities[i]))
@@ -186,11 +189,48 @@ func TestMemoryFollowsThePointsNotTheVolume(t *testing.T) {
 	}
 }
 
+func checkGrid(t *testing.T, box space.Box, points []dmath.Vec3, radius float64, pairs []pair) {
+	t.Helper()
+	var grid Grid
+	grid.Fit(box, points, radius)
+	for _, p := range pairs {
+		cells := slices.Sorted(slices.Values(grid.Around(new([27]int32), grid.Cell(points[p.a]))))
+		if !slices.Contains(cells, grid.Cell(points[p.b])) || len(slices.Compact(cells)) != len(cells) || int(cells[len(cells)-1]) >= grid.Cells() {
+			t.Fatalf("the cells around point %d are %v, and point %d is in %d", p.a, cells, p.b, grid.Cell(points[p.b]))
+		}
+	}
+}
+
+func TestCostFollowsThePairsNotTheBox(t *testing.T) {
+	r := rng.NewKey(1).Stream()
+	points := make([]dmath.Vec3, 5000)
+	for i := range points {
+		points[i] = uniform(r, 100)
+	}
+	for _, half := range []float64{1e3, 1e9, 1e11, 1e13} {
+		ix := newIndex(space.Box{Half: half, Periodic: true}, false)
+		if err := ix.Update(points, 5, 0); err != nil {
+			t.Fatal(err)
+		}
+		if listed, pairs := ix.listed.Load(), len(found(t, ix)); float64(listed) > 1.1*float64(pairs) {
+			t.Errorf("bound %g: %d pairs are listed to find %d", half, listed, pairs)
+		}
+	}
+}
+
 func TestACrowdIsRefusedAndTheIndexRecovers(t *testing.T) {
-	ix := New(team{parallel.NewTeam(2)}, space.Box{}, false, 10_000)
+	var held int64
+	full := errors.New("full")
+	ix := NewIndex(team{parallel.NewTeam(2)}, space.Box{}, false, func(more int64) error {
+		if held+more > 2<<20 {
+			return full
+		}
+		held += more
+		return nil
+	})
 	points := make([]dmath.Vec3, 100_000)
-	if err := ix.Update(points, 1, 0); !errors.Is(err, ErrCrowded) {
-		t.Fatalf("got %v, want ErrCrowded", err)
+	if err := ix.Update(points, 1, 0); !errors.Is(err, full) || held != 0 {
+		t.Fatalf("got %v with %d bytes held, want the room's error and none", err, held)
 	}
 	for i := range points {
 		points[i].X = 2 * float64(i)
@@ -198,5 +238,12 @@ func TestACrowdIsRefusedAndTheIndexRecovers(t *testing.T) {
 	points[7].X = 0.5
 	if err := ix.Update(points, 1, 1); err != nil || !slices.Equal(found(t, ix), []pair{{0, 7, 0.25}}) {
 		t.Errorf("after the crowd left: %v, %v", err, found(t, ix))
+	}
+	var used int64
+	for _, l := range ix.lists {
+		used += 4 * int64(cap(l.a)+cap(l.b))
+	}
+	if held != used {
+		t.Errorf("the lists take %d bytes, and asked for %d", used, held)
 	}
 }

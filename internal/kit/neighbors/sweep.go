@@ -7,8 +7,8 @@ import (
 	"github.com/retick/retick/internal/kit/kernel"
 )
 
-// build makes the lists anew. It gives up once they hold more than maxPairs.
-func (ix *Index) build() {
+// build makes the lists anew. It gives up once their memory is refused.
+func (ix *Index) build() error {
 	ix.reach = float64((ix.least + ix.skin.width) * floatRoom)
 	ix.layOut(ix.extent(), len(ix.points))
 	ix.sort()
@@ -16,8 +16,12 @@ func (ix *Index) build() {
 	if tasks != len(ix.lists) {
 		ix.lists = make([]list, tasks)
 	}
+	if ix.directed {
+		ix.rows = resize(ix.rows, len(ix.points), 0)
+	}
 	ix.listed.Store(0)
 	ix.team.Parallel(tasks, ix.sweepTask)
+	return ix.account.Refusal()
 }
 
 // sweep lists the pairs of one share of the sorted points.
@@ -34,7 +38,6 @@ func (ix *Index) sweep(task, worker int) {
 	}
 	rowLen, rows := c.rowLen(), int(c.count[1]*c.count[2])
 	row := sort.Search(rows, func(row int) bool { return int(c.start[(row+1)*rowLen]) > lo })
-	counted := 0
 	for ; row < rows && int(c.start[row*rowLen]) < hi; row++ {
 		// The copies at the row's ends are searched, but do not search.
 		from, to := max(lo, int(c.start[row*rowLen+1])), min(hi, int(c.start[(row+1)*rowLen-1]))
@@ -42,9 +45,6 @@ func (ix *Index) sweep(task, worker int) {
 			continue
 		}
 		ix.aim(s, row)
-		if ix.directed {
-			l.points = append(l.points, c.id[from:to]...)
-		}
 		for {
 			var n int
 			from, n = s.Run(from, to, l.a[len(l.a):cap(l.a)], l.b[len(l.b):cap(l.b)])
@@ -52,19 +52,18 @@ func (ix *Index) sweep(task, worker int) {
 			if from == to {
 				break
 			}
-			if ix.listed.Add(int64(len(l.a)-counted)) > ix.maxPairs {
+			if !l.grow(&ix.account, cap(l.a)+cap(l.a)/4+hi-lo) {
 				return
 			}
-			counted = len(l.a)
-			l.grow(cap(l.a) + cap(l.a)/2 + 4*(hi-lo))
 		}
 	}
-	ix.listed.Add(int64(len(l.a) - counted))
-	if spare := cap(l.a) - len(l.a); spare < len(l.a)/16 {
-		l.grow(len(l.a) + len(l.a)/4) // Now, not at some later step when the count has wavered.
+	ix.listed.Add(int64(len(l.a)))
+	// Grow now, and not at some later step when the count has wavered.
+	if spare := cap(l.a) - len(l.a); spare < len(l.a)/16+kernel.Slack && !l.grow(&ix.account, len(l.a)+len(l.a)/4+kernel.Slack) {
+		return
 	}
 	if ix.directed {
-		l.order(&ix.workers[worker], c.id)
+		ix.order(task, &ix.workers[worker], lo, hi)
 	}
 }
 
@@ -94,20 +93,27 @@ func around(i, n int) int {
 	return i
 }
 
-func (l *list) grow(capacity int) {
-	l.a = append(make([]int32, 0, capacity), l.a...)
-	l.b = append(make([]int32, 0, capacity), l.b...)
+func (l *list) grow(account *Account, capacity int) bool {
+	return reallocate(account, &l.a, capacity) && reallocate(account, &l.b, capacity)
 }
 
-// order sorts each point's partners, once, so that every later scan yields them ascending.
-func (l *list) order(w *worker, ids []int32) {
+// order notes the rows of a task's places, and sorts each, once, so that every later scan yields
+// a point's partners ascending.
+func (ix *Index) order(task int, w *worker, lo, hi int) {
 	if w.sorter == nil {
 		w.sorter = new(kernel.Sorter)
 	}
-	for lo, hi := 0, 0; lo < len(l.a); lo = hi {
-		for hi < len(l.a) && l.a[hi] == l.a[lo] {
-			hi++
+	l, to := &ix.lists[task], 0
+	for place := int32(lo); place < int32(hi); place++ {
+		if ix.real[place] != place {
+			continue
 		}
-		w.sorter.Sort(l.b[lo:hi], ids)
+		from := to
+		for to < len(l.a) && l.a[to] == place {
+			to++
+		}
+		w.sorter.Sort(l.b[from:to], ix.id)
+		l.points = append(l.points, ix.id[place])
+		ix.rows[ix.id[place]] = row{int32(task), int32(from), int32(to), place}
 	}
 }

@@ -14,23 +14,35 @@ const pointsPerTask = 2048
 // floatRoom covers the rounding of the kernels that work in 32-bit floats.
 const floatRoom = 1.0001
 
-// A torus maps space onto 32-bit integers that wrap. A periodic box fills it exactly. Other worlds
-// wind around it, which can only bring points closer, so no pair is missed. Where coordinates are
-// too large to quantize, only equal ones are in range of each other.
+// A torus maps space onto 32-bit integers that wrap. Space may wind around it many times, which can
+// only bring points closer, so no pair is missed. A periodic box winds a whole number of times: once,
+// unless the radius would then be lost in the rounding. Where coordinates are too large to quantize,
+// only equal ones are in range of each other.
 type torus struct {
 	scale float64 // integer units in one of the world's
 	least float64 // the radius in those units, with room for every rounding
 }
 
+const (
+	// radiusBits is about how many bits a radius gets, where there is a choice.
+	radiusBits = 12
+	// mostWindingBits keeps a unit above the spacing of the floats at a periodic box's faces.
+	mostWindingBits = 20
+)
+
 func (t *torus) fit(box space.Box, radius float64) {
 	radius = max(radius, 1e-150) // Shorter distances square to nothing.
+	rounding := 2.0
 	if box.Periodic {
 		t.scale = 0x1p31 / box.Half
+		if _, e := math.Frexp(float64(radius * t.scale)); e < radiusBits {
+			t.scale, rounding = math.Ldexp(t.scale, min(radiusBits-e, mostWindingBits)), 6
+		}
 	} else {
 		_, e := math.Frexp(radius)
-		t.scale = math.Ldexp(1, 12-e)
+		t.scale = math.Ldexp(1, radiusBits-e)
 	}
-	t.least = float64(min(float64(radius*t.scale), 0x1p32)*floatRoom) + 2
+	t.least = float64(min(float64(radius*t.scale), 0x1p32)*floatRoom) + rounding
 }
 
 // drift copies the points into cell order, and returns how far the one that has moved most is from
@@ -55,30 +67,19 @@ func (ix *Index) measure(task, worker int) {
 }
 
 // extent returns how far the points spread on each axis.
-func (ix *Index) extent() (extent [3]float64) {
+func (ix *Index) extent() [3]float64 {
 	for i := range ix.workers {
-		w := &ix.workers[i]
-		w.low, w.high = [3]int32{math.MaxInt32, math.MaxInt32, math.MaxInt32}, [3]int32{math.MinInt32, math.MinInt32, math.MinInt32}
+		ix.workers[i].span = noSpan
 	}
 	ix.team.Parallel(parallel.Tasks(len(ix.points), pointsPerTask), ix.boundTask)
-	for axis := range extent {
-		low, high := ix.workers[0].low[axis], ix.workers[0].high[axis]
-		for i := range ix.workers {
-			low, high = min(low, ix.workers[i].low[axis]), max(high, ix.workers[i].high[axis])
-		}
-		extent[axis] = float64(high) - float64(low)
+	all := noSpan
+	for i := range ix.workers {
+		all.merge(ix.workers[i].span)
 	}
-	return extent
+	return all.extent()
 }
 
 func (ix *Index) bound(task, worker int) {
 	lo, hi := parallel.Span(task, pointsPerTask, len(ix.points))
-	w, scale := &ix.workers[worker], ix.scale
-	x0, y0, z0, x1, y1, z1 := w.low[0], w.low[1], w.low[2], w.high[0], w.high[1], w.high[2]
-	for i := lo; i < hi; i++ {
-		p := &ix.points[i]
-		x, y, z := kernel.Quantize(p.X, scale), kernel.Quantize(p.Y, scale), kernel.Quantize(p.Z, scale)
-		x0, y0, z0, x1, y1, z1 = min(x0, x), min(y0, y), min(z0, z), max(x1, x), max(y1, y), max(z1, z)
-	}
-	w.low, w.high = [3]int32{x0, y0, z0}, [3]int32{x1, y1, z1}
+	ix.workers[worker].span.cover(ix.points[lo:hi], ix.scale)
 }
