@@ -13,6 +13,7 @@ from retick._errors import (
     RetickWarning,
     SimulationError,
 )
+from retick._history import Branch, Difference, FieldDifference, diff
 from retick._peers import Peers
 from retick._simulation import Simulation
 from retick._sweep import SweepSummary, rerun, sweep
@@ -21,8 +22,11 @@ from retick._vector import VectorEnv
 __version__ = "0.1.0"
 
 __all__ = [
+    "Branch",
     "ClosedError",
     "ConfigError",
+    "Difference",
+    "FieldDifference",
     "InputError",
     "Peers",
     "RecordingError",
@@ -32,6 +36,7 @@ __all__ = [
     "SimulationError",
     "SweepSummary",
     "VectorEnv",
+    "diff",
     "rerun",
     "sweep",
 ]

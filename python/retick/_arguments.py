@@ -76,6 +76,37 @@ def rows_by_agent(name: str, values: ByAgent, width: int | None) -> tuple[bytes 
         raise
 
 
+def action_rows(actions: ByAgent) -> tuple[bytes | None, Floats]:
+    """Return accelerations as :func:`rows_by_agent` does. The engine allows pairs in a plane."""
+    first = next(iter(actions.values()), ()) if isinstance(actions, Mapping) else actions
+    return rows_by_agent(
+        "actions", actions, 2 if _as_array("actions", first).shape[-1:] == (2,) else 3
+    )
+
+
+def power_rows(transmit: ByAgent) -> tuple[bytes | None, Floats]:
+    """Return one number for each agent as :func:`rows_by_agent` does."""
+    if isinstance(transmit, Mapping):
+        return rows_by_agent("transmit", {agent: [power] for agent, power in transmit.items()}, 1)
+    return None, numbers("transmit", transmit, (None,))[:, None]
+
+
+def memory_array(name: str, values: ArrayLike | None) -> tuple[str, bytes]:
+    """Return an array's type, as in ``float64[8,3]``, and its cells as floats. None has neither."""
+    if not isinstance(name, str) or not name:
+        raise InputError(f"an array of memory needs a name, not {name!r:.40}")
+    if values is None:
+        return "", b""
+    label = f"memory[{name!r}]"
+    array = _as_array(label, values)
+    cells = numbers(label, array, array.shape)
+    if not np.isfinite(cells).all():
+        raise InputError(f"{label} holds NaN or infinity; keep a mask beside it instead")
+    if array.itemsize > 8 or (array.dtype.kind in "iu" and (np.abs(cells) >= 2**53).any()):
+        raise InputError(f"{label} holds numbers that a float64 would round")
+    return f"{array.dtype.name}[{','.join(map(str, array.shape))}]", cells.tobytes()
+
+
 def whole(name: str, value: Any, least: int | None = None) -> int:
     """Return an integer that fits in 64 bits."""
     try:

@@ -22,7 +22,7 @@ from retick._library import library, loaded
 Entry = Callable[[bytes, bytes, Any], int | None]
 """Takes a header, the input and room for the output, and returns the address of any reply."""
 
-_GREETING = b"retick engine 1\n"  # As in internal/python/binding/program.go.
+_GREETING = b"retick engine 2\n"  # As in internal/python/binding/program.go.
 _PATIENCE = 30  # Seconds for a program to greet us, or to end.
 
 

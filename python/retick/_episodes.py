@@ -97,7 +97,10 @@ class Episodes:
         self._numbers = [0] * worlds
         self._started = False
         twin = _wire.pack({"of": first._handle.number})
-        self.sims = (first, *(Simulation._made_by(BUILT_IN, "twin", twin) for _ in range(worlds - 1)))
+        self.sims = (
+            first,
+            *(Simulation._made_by(BUILT_IN, "twin", twin) for _ in range(worlds - 1)),
+        )
         self._connect(len(first.get_faulty()))
 
     def _connect(self, agents: int) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import warnings
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,22 +19,47 @@ from retick._arguments import (
     Path,
     Value,
     absolute,
+    action_rows,
     column,
     key_texts,
+    memory_array,
     numbers,
+    power_rows,
     rows_by_agent,
     whole,
 )
 from retick._engine import BUILT_IN, Engine, connect
 from retick._errors import InputError, RetickWarning
-from retick._files import write_file
 from retick._handle import Handle, Maker
+from retick._history import Branch
 from retick._peers import Peers
 from retick._tables import folder
 
 _Self = TypeVar("_Self", bound="Simulation")
+_Cells = TypeVar("_Cells")
 _FLOAT = np.dtype(np.float64)
 _ARRAY = np.ndarray
+
+
+class _Yielding(property):
+    """A property that gives way to an attribute of its name, as a subclass may have."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is not None and self._name in vars(instance):
+            return vars(instance)[self._name]
+        return super().__get__(instance, owner)
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        vars(instance)[self._name] = value
+
+
+if TYPE_CHECKING:
+    _later_property = property
+else:
+    _later_property = _Yielding
 
 
 class Simulation:
@@ -92,36 +118,53 @@ class Simulation:
         actions: ByAgent | None = None,
         messages: ByAgent | None = None,
         columns: Mapping[str, ArrayLike] | None = None,
+        *,
+        transmit: ByAgent | None = None,
+        memory: Mapping[str, ArrayLike | None] | None = None,
     ) -> None:
         """Take one step.
 
         Args:
             actions: Accelerations, as an (n, 3) array or as ``{agent: [ax, ay, az]}``, where an
-                agent left out gets zero. Without them the controller acts.
+                agent left out gets zero. Without them the controller acts. With ``dims: 2``, pairs
+                will do.
             messages: What agents' bundles carry from now on: (n, comm_message_size), or by agent.
             columns: Your own columns for ``output_path``, each with a value for every agent.
+            transmit: Each agent's power in this step, from 0 (silent) to 1: (n,), or by agent.
+            memory: Your controller's arrays, by name, to keep in the state for :meth:`get_memory`.
+                One that is left out stays as it is, and None deletes one.
         """
-        if messages is None and columns is None:
+        if messages is None and columns is None and transmit is None and memory is None:
             if actions is None:
                 return self._handle.step(b"")
             if type(actions) is _ARRAY and actions.dtype is _FLOAT:
                 shape = actions.shape
                 if len(shape) == 2 and shape[1] == 3 and shape[0]:
                     return self._handle.step(actions.tobytes())
-        return self._step_with(actions, messages, columns or {})
+        given = {
+            "actions": None if actions is None else action_rows(actions),
+            "messages": None if messages is None else rows_by_agent("messages", messages, None),
+            "transmit": None if transmit is None else power_rows(transmit),
+        }
+        return self._step_with(given, _named("memory", memory), _named("columns", columns))
 
     def _step_with(
-        self, actions: ByAgent | None, messages: ByAgent | None, columns: Mapping[str, ArrayLike]
+        self,
+        given: Mapping[str, tuple[bytes | None, Floats] | None],
+        memory: Mapping[str, ArrayLike | None],
+        columns: Mapping[str, ArrayLike],
     ) -> None:
-        if not isinstance(columns, Mapping):
-            raise InputError("columns must be a mapping from names to arrays")
-        args: dict[str, list[Any]] = {"inputs": [], "columns": []}
+        args: dict[str, list[Any]] = {"inputs": [], "memory": [], "columns": []}
         arrays: list[bytes] = []
-        for kind, values, width in (("actions", actions, 3), ("messages", messages, None)):
-            if values is not None:
-                agents, rows = rows_by_agent(kind, values, width)
+        for kind, by_agent in given.items():
+            if by_agent is not None:
+                agents, rows = by_agent
                 args["inputs"].append({"kind": kind, "all": agents is None, "shape": rows.shape})
                 arrays += (agents or b"", rows.tobytes())
+        for name, array in memory.items():
+            form, data = memory_array(name, array)
+            args["memory"].append((name, form))
+            arrays.append(data)
         for name, cells in columns.items():
             description, data = column(name, cells)
             args["columns"].append(description)
@@ -131,7 +174,7 @@ class Simulation:
     def run(self, steps: int | None = None) -> None:
         """Let the controller take that many steps, or as many as the key ``steps`` says.
 
-        Ctrl-C stops it at the end of a step.
+        It stops early once the model is :attr:`done`. Ctrl-C stops it at the end of a step.
         """
         left = self._describe()["steps"] if steps is None else whole("steps", steps, 0)
         if left is None:
@@ -162,6 +205,14 @@ class Simulation:
         values = numbers("args", args, (None,))
         self._handle.call("send", {"kind": str(kind)}, values.tobytes())
 
+    def fail(self, agent: int) -> None:
+        """Have an agent of the swarm fail in the next step. The radio and the history are kept."""
+        self.send("fail", whole("agent", agent))
+
+    def place(self, agent: int, x: float, y: float, z: float = 0.0) -> None:
+        """Move an agent of the swarm in the next step. The radio and the history are kept."""
+        self.send("place", whole("agent", agent), x, y, z)
+
     # Reading.
 
     def _describe(self) -> dict[str, Any]:
@@ -182,6 +233,17 @@ class Simulation:
         """The name of the branch of history that the present state is on. The first is ``main``."""
         return str(self._describe()["branch"])
 
+    @_later_property
+    def branches(self) -> dict[str, Branch]:
+        """All the branches of the history, by name, oldest first."""
+        found = self._handle.call("branches").value
+        return {b["name"]: Branch(b["name"], b.get("parent"), b["start"], b["end"]) for b in found}
+
+    @_later_property
+    def done(self) -> bool:
+        """Whether the model says that it has come to its end, as when an epidemic is over."""
+        return bool(self._handle.call("done").value)
+
     @property
     def step_index(self) -> int:
         """The number of the present state. The spawn is 0."""
@@ -198,13 +260,11 @@ class Simulation:
 
     def agents(self) -> dict[str, NDArray[Any]]:
         """Return a column for each thing that the model tells of its agents."""
-        reply = self._handle.call("agents")
-        return {
-            c["name"]: np.array(c["texts"] or [], str)
-            if c["type"] == "text"
-            else np.frombuffer(cells, np.int64 if c["type"] == "int" else np.float64)
-            for c, cells in zip(reply.value, reply.arrays, strict=True)
-        }
+        return _columns(self._handle.call("table", {"name": "agents", "optional": True}))
+
+    def table(self, name: str = "agents") -> dict[str, NDArray[Any]]:
+        """Return a table of the present step, as the columns that ``pandas.DataFrame`` takes."""
+        return _columns(self._handle.call("table", {"name": str(name)}))
 
     def _array(self, name: str) -> memoryview:
         return self._handle.call(name).arrays[0]
@@ -296,8 +356,11 @@ class Simulation:
     # Files and copies.
 
     def save(self, path: Path, *, force: bool = False) -> None:
-        """Write a recording: all of the history if it is kept, or else a checkpoint."""
-        write_file(path, self._array("recording"), force)
+        """Write a recording: all of the history if it is kept, or else a checkpoint.
+
+        ``force`` replaces a file, unless something is still writing it.
+        """
+        self._warn(self._handle.call("save", {"path": absolute(path), "force": bool(force)}))
 
     @classmethod
     def load(
@@ -318,9 +381,34 @@ class Simulation:
         sim._warn(sim._handle.call("warnings"))
         return sim
 
-    def fork(self: _Self) -> _Self:
-        """Return an independent copy, with any history. It does not write to ``output_path``."""
-        return self._made_by(self._handle.engine, "thaw", _freeze(self._handle))
+    def fork(
+        self: _Self,
+        name: str | None = None,
+        *,
+        drop_inputs: bool = False,
+        replay_actions: bool = False,
+    ) -> _Self:
+        """Return an independent copy, with any history. It does not write to ``output_path``.
+
+        Given any argument, the copy starts a branch at once. A branch takes its parent's later
+        inputs, but it will not run on logged actions in states that they did not answer.
+
+        Args:
+            name: The branch's name.
+            drop_inputs: Take none of the parent's later inputs.
+            replay_actions: Go on with the parent's logged actions, whatever the states.
+        """
+        twin = self._made_by(self._handle.engine, "thaw", _freeze(self._handle))
+        if name is not None or drop_inputs or replay_actions:
+            how = {"drop_inputs": bool(drop_inputs), "replay_actions": bool(replay_actions)}
+            twin._handle.call("fork", how | {"name": str(name or "")})
+        copies: dict[int, Any] = {id(self): twin, id(self._handle): twin._handle}
+        for key, value in vars(self).items():
+            try:
+                vars(twin)[key] = copy.deepcopy(value, copies)
+            except TypeError:  # An open file or a lock has no copy, so the two share it.
+                vars(twin)[key] = value
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle and copy the world along with the attributes."""
@@ -374,6 +462,21 @@ def _options(history: bool | None, workers: int, max_memory: int | None) -> dict
         "history": None if history is None else bool(history),
         "workers": whole("workers", workers, 0),
         "max_memory": 0 if max_memory is None else whole("max_memory", max_memory, 1),
+    }
+
+
+def _named(what: str, arrays: Mapping[str, _Cells] | None) -> Mapping[str, _Cells]:
+    if arrays is not None and not isinstance(arrays, Mapping):
+        raise InputError(f"{what} must be a mapping from names to arrays")
+    return arrays or {}
+
+
+def _columns(reply: _wire.Reply) -> dict[str, NDArray[Any]]:
+    return {
+        c["name"]: np.array(c["texts"] or [], str)[np.frombuffer(cells, np.int64)]
+        if c["dtype"] == "text"
+        else np.frombuffer(cells, c["dtype"])
+        for c, cells in zip(reply.value, reply.arrays, strict=True)
     }
 
 

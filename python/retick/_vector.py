@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retick._arguments import Floats, Path, Value, numbers
+from retick._arguments import Floats, Path, Value, absolute, numbers
 from retick._episodes import Episodes, Reward, Seeds, Task, choose_reward, count
 from retick._errors import RetickError
-from retick._files import write_file
 from retick._simulation import Simulation
 
 _Self = TypeVar("_Self", bound="VectorEnv")
@@ -128,7 +127,8 @@ class VectorEnv:
             raise RetickError("episodes are kept only by an environment made with history=True")
         if world not in self._finished:
             raise RetickError(f"there is no world {world!r} that has finished an episode")
-        write_file(path, self._finished[world], force)
+        to = {"path": absolute(path), "force": bool(force)}
+        self.sims[0]._handle.engine.call("write", to, self._finished[world])
 
     def close(self) -> None:
         """Free the worlds. Closing again does nothing."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import struct
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ HEADER = struct.Struct("<qqq24s")
 NO_ENGINE = 1
 """What a call returns if the engine in another process cannot be reached."""
 
+_LARGE = 1 << 20
 _SIZE = struct.Struct("<q")
 _FAULTS: dict[str, type[Exception]] = {
     "config": _errors.ConfigError,
@@ -66,13 +68,7 @@ def receive(address: int | None) -> Reply:
         return _NOTHING
     if address == NO_ENGINE:
         raise _errors.RetickError("this forked process has lost the subprocess with its engine")
-    try:
-        size = ctypes.c_int64.from_address(address).value
-        message = memoryview(bytearray(size))
-        ctypes.memmove(ctypes.byref(ctypes.c_char.from_buffer(message)), address + 8, size)
-    finally:
-        loaded().retick_free(address)
-    parts = []
+    message, parts = _take(address), []
     while message:
         (size,) = _SIZE.unpack_from(message)
         parts.append(message[8 : 8 + size])
@@ -81,3 +77,18 @@ def receive(address: int | None) -> Reply:
     if "error" in head:
         raise _FAULTS.get(head["kind"], _errors.RetickError)(head["error"])
     return Reply(head.get("value"), parts[1:])
+
+
+def _take(address: int) -> memoryview:
+    """Return the bytes of a reply, which a large one lends until its last array is dropped."""
+    size = ctypes.c_int64.from_address(address).value
+    if size > _LARGE:
+        block = (ctypes.c_char * size).from_address(address + 8)
+        weakref.finalize(block, loaded().retick_free, address).atexit = False
+        return memoryview(block).cast("B")
+    try:
+        message = memoryview(bytearray(size))
+        ctypes.memmove(ctypes.byref(ctypes.c_char.from_buffer(message)), address + 8, size)
+        return message
+    finally:
+        loaded().retick_free(address)

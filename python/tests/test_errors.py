@@ -144,6 +144,8 @@ def test_every_call_after_close_raises(radio, tmp_path):
         "run": [1],
         "seek": [0],
         "send": ["food"],
+        "fail": [0],
+        "place": [0, 1, 2],
         "restore": [data],
         "save": [tmp_path / "a"],
         "set_rng_state": [""],

@@ -44,7 +44,7 @@ def test_a_change_in_the_past_keeps_the_old_future(radio, tmp_path):
     sim = Simulation(radio, history=True)
     hashes = steer(sim, 30)
     sim.seek(10)
-    sim.set(velocity_noise=1)
+    sim.set(controller="rendezvous")
     sim.seek(30)
     branch, changed = sim.branch, sim.hash()
     assert branch != "main"

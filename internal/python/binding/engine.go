@@ -10,9 +10,11 @@ package binding
 
 import (
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
+	"github.com/retick/retick/internal/core/parallel"
 	"github.com/retick/retick/sim"
 )
 
@@ -23,6 +25,8 @@ var functions = map[string]func(*Engine, request) (any, error){
 	"load":  (*Engine).load,
 	"thaw":  (*Engine).thaw,
 	"batch": (*Engine).newBatch,
+	"diff":  (*Engine).diff,
+	"write": (*Engine).write,
 
 	"sweep":       (*Engine).newSweep,
 	"study":       (*Engine).newStudy,
@@ -57,7 +61,11 @@ func NewEngine(models []sim.Model) *Engine {
 func (e *Engine) Call(h Header, in, out []byte) (message []byte) {
 	defer func() {
 		if r := recover(); r != nil {
-			message = encodeFault(fmt.Errorf("the engine panicked in %s, which is a bug: %v", h.Name, r))
+			value, stack := r, debug.Stack()
+			if p, inTask := r.(*parallel.Panic); inTask {
+				value, stack = p.Value, p.Stack
+			}
+			message = encodeFault(fmt.Errorf("the engine or its model panicked in %s, which is a bug: %v\n%s", h.Name, value, stack))
 		}
 	}()
 	result, err := e.dispatch(h, request{in, out})

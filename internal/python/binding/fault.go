@@ -7,8 +7,11 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/retick/retick/internal/core/memory"
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
 
 // fault is an error of a kind, from which Python picks the exception.
@@ -37,13 +40,18 @@ func kindOf(err error) string {
 	}
 	_, isConfig := errors.AsType[*sim.ConfigError](err)
 	_, isFile := errors.AsType[*fs.PathError](err)
+	_, isLimit := errors.AsType[*memory.LimitError](err)
 	switch {
-	case isConfig:
+	case errors.Is(err, timeline.ErrModelChanged):
+		return "recording"
+	case isConfig || isLimit:
 		return "config"
 	case errors.Is(err, sim.ErrRefused):
 		return "input"
-	case errors.Is(err, table.ErrExists):
+	case errors.Is(err, table.ErrExists) || errors.Is(err, fs.ErrExist):
 		return "exists"
+	case errors.Is(err, atomicfile.ErrLocked):
+		return "file"
 	case errors.Is(err, fs.ErrNotExist):
 		return "missing"
 	case isFile:
@@ -58,7 +66,10 @@ var inPython = strings.NewReplacer("--max-memory", "max_memory", "input refused:
 func encodeFault(err error) []byte {
 	kind, text := kindOf(err), inPython.Replace(err.Error())
 	if kind == "exists" {
-		text += "; choose another output_path, or pass force=True"
+		text += "; choose another path, or pass force=True"
+	}
+	if p, ok := errors.AsType[*timeline.PanicError](err); ok {
+		text += "\n" + string(p.Stack)
 	}
 	head, _ := json.Marshal(map[string]string{"kind": kind, "error": text}) // Strings always encode.
 	return appendPart(nil, head)

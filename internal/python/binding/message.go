@@ -78,24 +78,39 @@ type reply []byte
 
 // newReply copies the arrays, so they may be a world's own for as long as its lock is held.
 func newReply(value any, arrays ...[]byte) (reply, error) {
+	sizes := make([]int, len(arrays))
+	for i, array := range arrays {
+		sizes[i] = len(array)
+	}
+	message, rooms, err := blankReply(value, sizes...)
+	for i, room := range rooms {
+		copy(room, arrays[i])
+	}
+	return message, err
+}
+
+// blankReply returns a reply with arrays of those many bytes, for the caller to fill.
+func blankReply(value any, sizes ...int) (reply, [][]byte, error) {
 	var head []byte
 	if value != nil {
 		var err error
 		if head, err = json.Marshal(struct {
 			Value any `json:"value"`
 		}{value}); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	size := 16 + len(head)
-	for _, array := range arrays {
-		size += 16 + len(array)
+	total := 16 + len(head)
+	for _, size := range sizes {
+		total += 16 + size
 	}
-	message := appendPart(make([]byte, 0, size), head)
-	for _, array := range arrays {
-		message = appendPart(message, array)
+	message, rooms := appendPart(make([]byte, 0, total), head), make([][]byte, len(sizes))
+	for i, size := range sizes {
+		message = binary.LittleEndian.AppendUint64(message, uint64(size))
+		rooms[i] = message[len(message):][:size:size]
+		message = message[:len(message)+(size+7)&^7]
 	}
-	return message, nil
+	return message, rooms, nil
 }
 
 // cast views a slice of plain numbers as another kind, without copying.

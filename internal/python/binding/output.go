@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
@@ -16,8 +17,8 @@ import (
 // The first state is logged only when it is left, since callers often overwrite it. Once time has
 // gone back, rows go to a new file, so that no file mixes two runs.
 type output struct {
-	table.Output
-	logger *table.Logger
+	export.Output
+	logger *export.Logger
 	path   string // of the logger
 	files  int
 	// started says that a state was logged, stepped that a step from it was too, and last is the latest.
@@ -25,7 +26,7 @@ type output struct {
 	last             int64
 }
 
-func newOutput(keys table.Output, t *timeline.Timeline) (*output, error) {
+func newOutput(keys export.Output, t *timeline.Timeline) (*output, error) {
 	if keys.Path == "" {
 		return nil, nil
 	}
@@ -41,7 +42,7 @@ func (o *output) open(t *timeline.Timeline, path string, force bool) error {
 	if o.logger = nil; err != nil {
 		return err
 	}
-	if o.logger, err = table.NewLogger(keys, t.World()); err == nil {
+	if o.logger, err = export.NewLogger(keys, t.World()); err == nil {
 		o.path, o.started, o.stepped = path, false, false
 	}
 	return err

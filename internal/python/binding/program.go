@@ -13,7 +13,7 @@ import (
 
 // greeting is the first thing that a program says. A program carries its own copy of the engine, so
 // the number must rise, here and in _engine.py, whenever a call changes.
-const greeting = "retick engine 1\n"
+const greeting = "retick engine 2\n"
 
 // ServeProgram answers the Python process that started this one, on the socket that is its standard
 // input, until that process hangs up or dies. Standard output stays the model's to print on.

@@ -3,6 +3,7 @@ package binding
 import (
 	"bytes"
 	"cmp"
+	"errors"
 
 	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
@@ -21,19 +22,58 @@ func (s *simulation) metrics(request) (any, error) {
 	return rows, nil
 }
 
-func (s *simulation) agentTable(request) (any, error) {
-	var rows sim.Rows
-	if t, ok := s.timeline.World().(sim.Tabulator); ok {
-		t.Tabulate("agents", &rows)
+func (s *simulation) table(r request) (any, error) {
+	var args struct {
+		Name string
+		// Optional takes a missing table as one without columns.
+		Optional bool
+	}
+	if _, err := r.decode(&args, 0); err != nil {
+		return nil, err
+	}
+	rows := sim.Rows{MaxBytes: s.memoryLimit()}
+	if err := sim.Tabulate(s.timeline.World(), args.Name, &rows); errors.Is(err, sim.ErrNoTable) && !args.Optional {
+		return nil, fault{"input", err}
+	} else if err != nil && !errors.Is(err, sim.ErrNoTable) {
+		return nil, err
 	}
 	columns, cells := make([]map[string]any, len(rows.Columns)), make([][]byte, len(rows.Columns))
 	for i, c := range rows.Columns {
-		columns[i] = map[string]any{"name": c.Name, "type": c.Type, "texts": c.Texts}
-		if cells[i] = cast[byte](c.Floats); c.Type == sim.IntColumn {
-			cells[i] = cast[byte](c.Ints)
+		dtype, texts := "float64", []string(nil)
+		switch cells[i] = cast[byte](c.Floats); {
+		case c.Type == sim.TextColumn:
+			var codes []int64
+			texts, codes = distinct(c.Texts)
+			dtype, cells[i] = "text", cast[byte](codes)
+			longest := 0
+			for _, text := range texts {
+				longest = max(longest, len(text))
+			}
+			// numpy pads every cell to the longest, at four bytes a character.
+			if err := s.afford("the column "+c.Name, int64(4*longest)*int64(len(codes)), ""); err != nil {
+				return nil, err
+			}
+		case c.Unsigned:
+			dtype, cells[i] = "uint64", cast[byte](c.Ints)
+		case c.Type == sim.IntColumn:
+			dtype, cells[i] = "int64", cast[byte](c.Ints)
 		}
+		columns[i] = map[string]any{"name": c.Name, "dtype": dtype, "texts": texts}
 	}
 	return newReply(columns, cells...)
+}
+
+// distinct returns each text once, and for each cell its place among those.
+func distinct(cells []string) (texts []string, codes []int64) {
+	places, codes := map[string]int64{}, make([]int64, len(cells))
+	for i, cell := range cells {
+		place, seen := places[cell]
+		if !seen {
+			place, places[cell], texts = int64(len(texts)), int64(len(texts)), append(texts, cell)
+		}
+		codes[i] = place
+	}
+	return texts, codes
 }
 
 const smallestPicture, largestPicture = 8, 8192
@@ -54,6 +94,14 @@ func (s *simulation) render(r request) (any, error) {
 	s.timeline.World().Draw(&frame)
 	side := cmp.Or(args.Size, 512)
 	width, height := render.Fit(&frame, side, side)
+	need, _ := render.Memory(&frame, width, height)
+	if args.Mode == "ansi" { // Each character comes with two colours.
+		columns := int64(cmp.Or(args.Size, 80))
+		need = 48 * columns * columns * 3 / 8
+	}
+	if err := s.afford("this picture", need, "lower size"); err != nil {
+		return nil, err
+	}
 	switch args.Mode {
 	case "ansi":
 		columns := cmp.Or(args.Size, 80)

@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
@@ -18,50 +21,116 @@ import (
 func (s *simulation) checkpoint(request) (any, error) {
 	data, err := s.timeline.Checkpoint()
 	if err != nil {
-		return nil, fault{"simulation", err}
+		return nil, orKind("simulation", err)
 	}
-	if len(s.pending) == 0 {
-		return newReply(nil, data)
+	if len(s.pending) > 0 {
+		t, err := s.withPending(data, timeline.Main)
+		if err != nil {
+			return nil, err
+		}
+		if data, err = s.bytesOf(t); err != nil {
+			return nil, err
+		}
 	}
-	return s.withPending(data, recording.Main)
+	return newReply(nil, data)
 }
 
-// withPending returns a recording with what is pending scheduled at the end of a branch.
-func (s *simulation) withPending(data []byte, branch string) (any, error) {
-	t, err := timeline.Load(data, []sim.Model{s.timeline.Model()}, timeline.Options{Workers: s.Workers, MaxMemory: s.memoryLimit()})
+// withPending opens a copy of the simulation's recording, and schedules there what is pending. In the
+// past that takes a new branch, as the next step would.
+func (s *simulation) withPending(data []byte, branch string) (*timeline.Timeline, error) {
+	o := s.options
+	o.History = true
+	t, err := timeline.Load(data, []sim.Model{s.timeline.Model()}, o.forTimeline())
 	if err == nil {
-		err = t.SeekBranch(context.Background(), branch, timeline.End, nil)
+		err = t.SeekBranch(context.Background(), branch, s.timeline.Current(), nil)
+	}
+	if err == nil && t.Current() < t.Branch().End {
+		err = t.Fork("", timeline.ForkOptions{})
 	}
 	if err == nil {
 		err = t.Schedule(map[int64][]sim.Input{t.Current(): s.pending})
 	}
+	return t, err
+}
+
+// recorded returns the timeline that a recording of the simulation holds.
+func (s *simulation) recorded() (*timeline.Timeline, error) {
+	if len(s.pending) == 0 {
+		return s.timeline, nil
+	}
+	data, err := s.bytesOf(s.timeline)
 	if err != nil {
 		return nil, err
 	}
-	return written(t)
+	return s.withPending(data, s.timeline.Branch().Name)
 }
 
-func (s *simulation) recording(r request) (any, error) {
-	if !s.History {
-		return s.checkpoint(r)
+func (s *simulation) recording(request) (any, error) {
+	t, err := s.recorded()
+	if err != nil {
+		return nil, err
 	}
-	branch := s.timeline.Branch()
-	if len(s.pending) == 0 || s.timeline.Current() < branch.End { // In the past, no branch has begun for them yet.
-		return written(s.timeline)
+	data, err := s.bytesOf(t)
+	if err != nil {
+		return nil, err
 	}
-	var data bytes.Buffer
-	if _, err := s.timeline.WriteTo(&data); err != nil {
-		return nil, orKind("simulation", err)
-	}
-	return s.withPending(data.Bytes(), branch.Name)
+	return newReply(nil, data)
 }
 
-func written(t *timeline.Timeline) (any, error) {
-	var data bytes.Buffer
-	if _, err := t.WriteTo(&data); err != nil {
-		return nil, orKind("simulation", err)
+// boundedBuffer refuses to grow past the limit of its options.
+type boundedBuffer struct {
+	options
+	data []byte
+}
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	if err := b.afford("a copy of this history", int64(len(b.data)+len(data)), "save() it to a file instead"); err != nil {
+		return 0, err
 	}
-	return newReply(nil, data.Bytes())
+	b.data = append(b.data, data...)
+	return len(data), nil
+}
+
+func (o options) bytesOf(t *timeline.Timeline) ([]byte, error) {
+	buffer := boundedBuffer{options: o}
+	_, err := t.WriteTo(&buffer)
+	return buffer.data, orKind("simulation", err)
+}
+
+// destination is where a file is to go.
+type destination struct {
+	Path  string
+	Force bool
+}
+
+// save writes a recording, and returns any warning.
+func (s *simulation) save(r request) (any, error) {
+	var to destination
+	if _, err := r.decode(&to, 0); err != nil {
+		return nil, err
+	}
+	t, err := s.recorded()
+	if err != nil {
+		return nil, err
+	}
+	err = atomicfile.Write(to.Path, atomicfile.Options{Replace: to.Force}, func(file io.Writer) error {
+		_, err := t.WriteTo(file)
+		return orKind("simulation", err)
+	})
+	if branch := t.Branch().Name; err == nil && branch != timeline.Main {
+		return []string{fmt.Sprintf("%[1]s alone opens the branch main; what is under way here is %[1]s@%[2]s", to.Path, branch)}, nil
+	}
+	return nil, orKind("file", err)
+}
+
+// write saves a recording that the caller holds.
+func (e *Engine) write(r request) (any, error) {
+	var to destination
+	parts, err := r.decode(&to, 1)
+	if err != nil {
+		return nil, err
+	}
+	return nil, orKind("file", atomicfile.WriteFile(to.Path, parts[0], atomicfile.Options{Replace: to.Force}))
 }
 
 func (s *simulation) restore(r request) (any, error) {
@@ -110,29 +179,43 @@ func (e *Engine) load(r request) (any, error) {
 	if _, err := r.decode(&args, 0); err != nil {
 		return nil, err
 	}
-	path, branch := args.Path, recording.Main
-	if _, err := os.Stat(path); err != nil && strings.Contains(path, "@") {
-		at := strings.LastIndex(path, "@")
-		path, branch = path[:at], path[at+1:]
-	}
 	args.options.History = true
-	t, err := timeline.Open(path, e.models, args.forTimeline())
+	t, path, err := e.open(args.Path, args.options)
 	if err != nil {
 		return nil, orKind("recording", err)
 	}
-	s := newSimulation(t, args.options)
-	err = t.SeekBranch(context.Background(), branch, timeline.End, nil)
-	keep := t.Current() > t.First() || len(t.Branches()) > 1
+	s, branches := newSimulation(t, args.options), t.Branches()
+	if newest := branches[len(branches)-1]; path == args.Path && len(branches) > 1 {
+		s.notes = []string{fmt.Sprintf("%[1]s has %[2]d branches, and this is main, at step %[3]d; name the one that you mean, as %[1]s@main, or %[1]s@%[4]s for the newest",
+			path, len(branches), t.Current(), newest.Name)}
+	}
+	keep := t.Current() > t.First() || len(branches) > 1
 	if args.History != nil {
 		keep = *args.History
 	}
-	if err == nil && !keep {
-		err = s.forget(path)
-	}
-	if err != nil {
-		return nil, orKind("recording", errors.Join(fmt.Errorf("%s: %w", path, err), t.Close()))
+	if !keep {
+		if err := s.forget(path); err != nil {
+			return nil, orKind("recording", errors.Join(fmt.Errorf("%s: %w", path, err), t.Close()))
+		}
 	}
 	return e.add(s), nil
+}
+
+// open goes to the last step of FILE or FILE@BRANCH, and also returns the file's path.
+func (e *Engine) open(name string, o options) (*timeline.Timeline, string, error) {
+	path, branch := name, timeline.Main
+	if _, err := os.Stat(path); err != nil && strings.Contains(filepath.Base(path), "@") {
+		at := strings.LastIndex(path, "@")
+		path, branch = path[:at], path[at+1:]
+	}
+	t, err := timeline.Open(path, e.models, o.forTimeline())
+	if err != nil {
+		return nil, "", err
+	}
+	if err := t.SeekBranch(context.Background(), branch, timeline.End, nil); err != nil {
+		return nil, "", errors.Join(fmt.Errorf("%s: %w", path, err), t.Close())
+	}
+	return t, path, nil
 }
 
 // forget drops the history that was opened from a file.
@@ -147,7 +230,7 @@ func (s *simulation) forget(path string) error {
 	if err != nil {
 		return err
 	}
-	s.History, s.notes = false, old.Warnings()
+	s.History, s.notes = false, append(s.notes, old.Warnings()...)
 	t, err := timeline.Load(data, []sim.Model{old.Model()}, s.forTimeline())
 	if err != nil {
 		return err
@@ -175,11 +258,11 @@ func (s *simulation) freeze(request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var data bytes.Buffer
-	if _, err := s.timeline.WriteTo(&data); err != nil {
-		return nil, orKind("simulation", err)
+	data, err := s.bytesOf(s.timeline)
+	if err != nil {
+		return nil, err
 	}
-	return newReply(nil, appendPart(appendPart(nil, head), data.Bytes()))
+	return newReply(nil, appendPart(appendPart(nil, head), data))
 }
 
 // thaw takes what freeze returned as its request.

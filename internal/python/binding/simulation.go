@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/kit/swarmview"
 	"github.com/retick/retick/internal/sweep"
 	"github.com/retick/retick/sim"
@@ -20,13 +21,16 @@ var simulationCalls = map[string]func(*simulation, request) (any, error){
 	"set":       (*simulation).set,
 	"send":      (*simulation).send,
 	"reset":     (*simulation).reset,
+	"fork":      (*simulation).fork,
 
 	"describe":   (*simulation).describe,
 	"step_index": func(s *simulation, _ request) (any, error) { return s.timeline.Current(), nil },
 	"hash":       func(s *simulation, _ request) (any, error) { return fmt.Sprintf("%016x", s.timeline.Hash()), nil },
 	"warnings":   func(s *simulation, _ request) (any, error) { return s.newWarnings(), nil },
 	"metrics":    (*simulation).metrics,
-	"agents":     (*simulation).agentTable,
+	"table":      (*simulation).table,
+	"done":       func(s *simulation, _ request) (any, error) { return sim.Done(s.timeline.World()), nil },
+	"branches":   func(s *simulation, _ request) (any, error) { return s.timeline.Branches(), nil },
 	"render":     (*simulation).render,
 
 	"positions":     onSwarm(positions),
@@ -42,6 +46,7 @@ var simulationCalls = map[string]func(*simulation, request) (any, error){
 	"checkpoint": (*simulation).checkpoint,
 	"restore":    (*simulation).restore,
 	"recording":  (*simulation).recording,
+	"save":       (*simulation).save,
 	"freeze":     (*simulation).freeze,
 }
 
@@ -77,7 +82,12 @@ func (o options) memoryLimit() int64 {
 }
 
 func (o options) forTimeline() timeline.Options {
-	return timeline.Options{NoHistory: !o.History, Workers: o.Workers, MaxMemory: o.memoryLimit()}
+	return timeline.Options{NoHistory: !o.History, Workers: o.Workers, MaxMemory: o.memoryLimit(), GuardActions: true}
+}
+
+// afford refuses a result of that many bytes if it is over the limit.
+func (o options) afford(what string, bytes int64, advice string) error {
+	return memory.Check(what, bytes, o.memoryLimit(), advice)
 }
 
 func newSimulation(t *timeline.Timeline, o options) *simulation {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -72,7 +73,7 @@ func (e *Engine) newSimulation(r request) (any, error) {
 	}
 	s := newSimulation(t, args.options)
 	run.Output.Path, run.Output.Force = args.Dir.resolve(run.Output.Path), args.Force
-	if s.output, err = newOutput(run.Output, t); err != nil {
+	if s.output, err = newOutput(export.Output(run.Output), t); err != nil {
 		return nil, run.Locate(err)
 	}
 	return e.add(s), nil

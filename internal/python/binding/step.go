@@ -31,7 +31,8 @@ func (s *simulation) step(r request) (any, error) {
 	return nil, s.flushAfter(err)
 }
 
-// stepWith takes two arrays for each input, its agents and its rows, and then one for each column.
+// stepWith takes two arrays for each input, its agents and its rows, then one for each array of
+// memory, and then one for each column.
 func (s *simulation) stepWith(r request) (any, error) {
 	var args struct {
 		Inputs []struct {
@@ -39,6 +40,8 @@ func (s *simulation) stepWith(r request) (any, error) {
 			All   bool
 			Shape [2]int
 		}
+		// Memory holds the name and the type of each array. An empty type deletes it.
+		Memory  [][2]string
 		Columns []sim.Column
 	}
 	parts, err := r.decodeAll(&args)
@@ -50,8 +53,19 @@ func (s *simulation) stepWith(r request) (any, error) {
 		if err := s.checkRows(in.Kind, in.Shape, in.All); err != nil {
 			return nil, err
 		}
-		inputs = append(inputs, sim.Input{Kind: in.Kind, Agents: cast[int64](parts[0]), Args: cast[float64](parts[1])})
+		rows := cast[float64](parts[1])
+		if in.Kind == "actions" && in.Shape[1] == 2 {
+			rows = withZ(rows)
+		}
+		inputs = append(inputs, sim.Input{Kind: in.Kind, Agents: cast[int64](parts[0]), Args: rows})
 		parts = parts[2:]
+	}
+	for _, array := range args.Memory {
+		if s.swarm == nil {
+			return nil, s.notSwarm("memory arrays")
+		}
+		inputs = append(inputs, sim.Input{Kind: "memory", Key: array[0], Value: array[1], Args: cast[float64](parts[0])})
+		parts = parts[1:]
 	}
 	for i := range args.Columns {
 		c := &args.Columns[i]
@@ -72,17 +86,32 @@ func (s *simulation) stepWith(r request) (any, error) {
 	return nil, s.flushAfter(s.advance(inputs, args.Columns))
 }
 
+func withZ(pairs []float64) []float64 {
+	rows := make([]float64, 0, len(pairs)/2*3)
+	for pair := range slices.Chunk(pairs, 2) {
+		rows = append(rows, pair[0], pair[1], 0)
+	}
+	return rows
+}
+
 func (s *simulation) checkRows(kind string, shape [2]int, all bool) error {
 	if s.swarm == nil {
 		return s.notSwarm(kind)
 	}
 	width := 3
-	if kind == "messages" {
+	switch {
+	case kind == "messages":
 		width = s.swarm.Shape().MessageSize
+	case kind == "transmit":
+		width = 1
+	case shape[1] == 2:
+		width = s.swarm.Shape().Dims
 	}
 	switch {
 	case width == 0:
 		return badInput("messages need the key comm_message_size")
+	case all && shape[0] != s.agents && kind == "transmit":
+		return badInput("transmit must have the shape (%d,), not (%d,)", s.agents, shape[0])
 	case all && shape != [2]int{s.agents, width}:
 		return badInput("%s must have the shape (%d, %d), not (%d, %d)", kind, s.agents, width, shape[0], shape[1])
 	case shape[0] > 0 && shape[1] != width:
@@ -102,20 +131,34 @@ func (s *simulation) advance(given []sim.Input, columns []sim.Column) error {
 	if len(s.pending) > 0 {
 		inputs = slices.Concat(s.pending, given)
 	}
-	err := s.timeline.Step(inputs...)
+	if err := s.timeline.Step(inputs...); err != nil {
+		return s.failure(err, len(given) > 0)
+	}
+	if s.pending = nil; s.trial != nil {
+		s.trial.Observe(s.timeline.Current(), s.timeline.World())
+	}
+	return s.output.log(s.timeline, columns)
+}
+
+// failure words the error of a step, and drops what is pending if that would refuse every step.
+func (s *simulation) failure(err error, hadInputs bool) error {
+	if refusal, ok := errors.AsType[*timeline.ActionsError](err); ok {
+		return inCalls(refusal)
+	}
 	switch {
-	case err == nil:
-		if s.pending = nil; s.trial != nil {
-			s.trial.Observe(s.timeline.Current(), s.timeline.World())
-		}
-		return s.output.log(s.timeline, columns)
+	case errors.Is(err, timeline.ErrModelChanged):
+		return err
 	case !errors.Is(err, sim.ErrRefused):
 		return fault{"simulation", err}
-	case len(given) == 0 && len(s.pending) > 0: // Kept, they would refuse every step.
-		s.pending = nil
-		return fmt.Errorf("%w; what was set or sent since the last step has been dropped", err)
+	case len(s.pending) == 0:
+		return err
+	case hadInputs:
+		if alone := s.timeline.Try(s.pending...); alone == nil || alone.Error() != err.Error() {
+			return err
+		}
 	}
-	return err
+	s.pending = nil
+	return fmt.Errorf("%w; what was set or sent since the last step has been dropped", err)
 }
 
 func (s *simulation) flushAfter(err error) error {
@@ -125,11 +168,14 @@ func (s *simulation) flushAfter(err error) error {
 	return errors.Join(err, s.output.flush())
 }
 
-// run returns how many of the steps are left.
+// run returns how many of the steps are left, which is none once the world is done.
 func (s *simulation) run(r request) (any, error) {
 	var args struct{ Steps int64 }
 	_, err := r.decode(&args, 0)
 	for start := time.Now(); err == nil && args.Steps > 0 && time.Since(start) < timeSlice; args.Steps-- {
+		if len(s.pending) == 0 && sim.Done(s.timeline.World()) {
+			return 0, s.flushAfter(nil)
+		}
 		err = s.Step(nil)
 	}
 	return args.Steps, s.flushAfter(err)
@@ -150,27 +196,19 @@ func (s *simulation) seek(r request) (any, error) {
 	if args.Branch == "" {
 		args.Branch = s.timeline.Branch().Name
 	}
-	// The clock is read after a step, so that each call gains ground however slow a restore is.
-	ctx, stop := context.WithCancel(context.Background())
-	defer stop()
-	start, from, branch := time.Now(), s.timeline.Current(), s.timeline.Branch().Name
+	from, branch := s.timeline.Current(), s.timeline.Branch().Name
 	if len(s.pending) > 0 && args.Step > from && args.Branch == branch {
 		return false, s.Step(nil)
 	}
-	err := s.timeline.SeekBranch(ctx, args.Branch, args.Step, func(int64) {
-		if time.Since(start) > timeSlice {
-			stop()
-		}
-	})
-	if s.timeline.Current() != from || s.timeline.Branch().Name != branch {
-		s.pending = nil
-	} else if err != nil {
-		return nil, orKind("input", err)
+	arrived, err := s.timeline.SeekUntil(context.Background(), time.Now().Add(timeSlice), args.Branch, args.Step, nil)
+	if refusal, ok := errors.AsType[*timeline.ActionsError](err); ok {
+		err = inCalls(refusal)
 	}
-	if _, mismatch := errors.AsType[*timeline.MismatchError](err); errors.Is(err, context.Canceled) && !mismatch {
-		return false, nil
+	if s.timeline.Current() == from && s.timeline.Branch().Name == branch {
+		return arrived, orKind("input", err)
 	}
-	return true, orKind("simulation", err)
+	s.pending = nil
+	return arrived, orKind("simulation", err)
 }
 
 // set checks changes of keys now, alone and together, and leaves them for the next step.
@@ -231,7 +269,12 @@ func (s *simulation) send(r request) (any, error) {
 	in.Args = slices.Clone(cast[float64](parts[0]))
 	model := s.timeline.Model().Describe()
 	if in.Kind == sim.SetKind || slices.ContainsFunc(model.Inputs, func(k sim.InputKind) bool { return k.Name == in.Kind && k.PerAgent }) {
-		return nil, badInput("%q is not for send: give keys to set, and actions and messages to step", in.Kind)
+		return nil, badInput("%q is not for send: give keys to set, and what is by agent to step", in.Kind)
+	}
+	if s.swarm != nil && (in.Kind == "fail" || in.Kind == "place") && len(in.Args) > 0 {
+		if agent := in.Args[0]; agent < 0 || agent >= float64(s.agents) || agent != math.Trunc(agent) {
+			return nil, badInput("%s: there is no agent %v, only 0 to %d", in.Kind, agent, s.agents-1)
+		}
 	}
 	if err = model.CheckInput(in); err == nil {
 		s.pending = append(s.pending, in)

@@ -49,28 +49,50 @@ func edges(s *simulation, _ request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.afford("comm_edges()", 16*int64(len(pairs)), "lower comm_range or num_agents"); err != nil {
+		return nil, err
+	}
 	return arrayReply(pairs)
 }
 
 func peers(s *simulation, _ request) (any, error) {
-	var receiver, sender, age []int64
-	var position, offset, velocity []dmath.Vec3
-	var message []float64
 	var view []swarmview.Peer
+	var err error
+	entries, width := 0, s.swarm.Shape().MessageSize
 	for agent := range s.agents {
-		var err error
+		if view, err = s.swarm.Peers(view[:0], agent); err != nil {
+			return nil, err
+		}
+		entries += len(view)
+	}
+	advice := "lower comm_range or num_agents"
+	if width > 12 {
+		advice = "lower comm_message_size, comm_range or num_agents"
+	}
+	if err := s.afford("peers()", int64(entries)*int64(8*(12+width)), advice); err != nil {
+		return nil, err
+	}
+	one := 8 * entries
+	result, rooms, err := blankReply(width, one, one, one, 3*one, 3*one, 3*one, width*one)
+	if err != nil {
+		return nil, err
+	}
+	receiver, sender, age := cast[int64](rooms[0]), cast[int64](rooms[1]), cast[int64](rooms[2])
+	position, offset, velocity := cast[dmath.Vec3](rooms[3]), cast[dmath.Vec3](rooms[4]), cast[dmath.Vec3](rooms[5])
+	message, at := cast[float64](rooms[6]), 0
+	for agent := range s.agents {
 		if view, err = s.swarm.Peers(view[:0], agent); err != nil {
 			return nil, err
 		}
 		for i := range view {
 			p := &view[i]
-			receiver, sender, age = append(receiver, int64(agent)), append(sender, int64(p.ID)), append(age, int64(p.Age))
-			position, offset, velocity = append(position, p.Position), append(offset, p.Offset), append(velocity, p.Velocity)
-			message = append(message, p.Message...)
+			receiver[at], sender[at], age[at] = int64(agent), int64(p.ID), int64(p.Age)
+			position[at], offset[at], velocity[at] = p.Position, p.Offset, p.Velocity
+			copy(message[at*width:], p.Message)
+			at++
 		}
 	}
-	return newReply(s.swarm.Shape().MessageSize, cast[byte](receiver), cast[byte](sender), cast[byte](age),
-		cast[byte](position), cast[byte](offset), cast[byte](velocity), cast[byte](message))
+	return result, nil
 }
 
 func rngState(s *simulation, _ request) (any, error) { return s.swarm.RNGState(), nil }
