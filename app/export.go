@@ -20,6 +20,7 @@ import (
 type exportFlags struct {
 	recordingFlags
 	out, format, metrics string
+	table                string
 	from, to, every      stepNumber
 	columns              []string
 	force                bool
@@ -30,17 +31,18 @@ func (p *program) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export FILE[@BRANCH] --out PATH",
 		Short: "Write CSV or Parquet from a recording",
-		Long:  "Replay a recording and write a row for each agent at each step, or each step's metrics.",
+		Long:  "Replay a recording and write one of the model's tables at each step, or each step's metrics.",
 		Args:  wantArgs("FILE"),
 		RunE:  func(cmd *cobra.Command, args []string) error { return p.export(cmd.Context(), args[0], &f) },
 	}
-	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write the agents to `PATH`: a .csv, a .parquet, or a .parts folder with a file for each step")
+	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write the table to `PATH`: a .csv, a .parquet, or a .parts folder with a file for each step")
+	cmd.Flags().StringVar(&f.table, "table", "", "write the model's table `NAME`, such as cells or links (default: agents)")
 	cmd.Flags().StringVar(&f.format, "format", "", "`csv|parquet|parts`, where PATH does not say")
 	cmd.Flags().StringVar(&f.metrics, "metrics", "", "write the metrics to `FILE.csv`")
 	cmd.Flags().Var(&f.from, "from", "start at step `N` (default: the first)")
 	cmd.Flags().Var(&f.to, "to", "end at step `N`, inclusive (default: the last)")
 	cmd.Flags().Var(&f.every, "every", "write every `N`th step from the start (default 1)")
-	cmd.Flags().StringSliceVar(&f.columns, "columns", nil, "write `A,B` or all after timestamp and agent_id (default: position)")
+	cmd.Flags().StringSliceVar(&f.columns, "columns", nil, "write `A,B` or all after timestamp and agent_id (default: position, or all of another table)")
 	cmd.Flags().BoolVar(&f.force, "force", false, "replace an earlier export")
 	cmd.MarkFlagsOneRequired("out", "metrics")
 	f.register(cmd)
@@ -83,7 +85,7 @@ func (p *program) export(ctx context.Context, arg string, f *exportFlags) error 
 	}
 	defer tl.Close()
 	o := export.Options{
-		Path: out.Path, Format: out.Format, MetricsPath: f.metrics, Force: f.force,
+		Path: out.Path, Format: out.Format, Table: f.table, MaxBytes: f.options().MaxMemory, MetricsPath: f.metrics, Force: f.force,
 		From: f.from.pointer(), To: f.to.pointer(), Every: f.every.n,
 	}
 	for _, name := range f.columns {
@@ -102,7 +104,7 @@ func (p *program) export(ctx context.Context, arg string, f *exportFlags) error 
 	bar.finish()
 	p.say(nil, tl.Warnings())
 	if errors.As(err, new(*sim.ConfigError)) { // Those name the keys of a run, which are flags here.
-		return usagef("%s", strings.NewReplacer("output_columns", "--columns", "output_path", "--out", " or --record", "").Replace(err.Error()))
+		return usagef("%s", strings.NewReplacer("output_columns", "--columns", "output_table", "--table", "output_path", "--out", " or --record", "").Replace(err.Error()))
 	}
 	return err
 }

@@ -73,6 +73,7 @@ func sameFile(a, b string) bool {
 }
 
 func openLogs(run *config.Run, metricsPath string, w sim.World) (logs runLogs, err error) {
+	run.Output.MaxBytes = run.Config.MaxMemory
 	if logs.agents, err = export.NewLogger(run.Output, w); err != nil {
 		return logs, run.Locate(err)
 	}
@@ -88,5 +89,7 @@ func (l runLogs) log(step int64, w sim.World) error {
 	}
 	return l.metrics.Log(step, w)
 }
+
+func (l runLogs) warnings() []string { return l.agents.Warnings("output_table") }
 
 func (l runLogs) close() error { return errors.Join(l.agents.Close(), l.metrics.Close()) }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/retick/retick/internal/files/table"
@@ -65,36 +67,71 @@ func FromBytes(files map[string][]byte) Opener {
 	}
 }
 
-func (r *Run) setFile(p sim.Param, s Setting, open Opener) error {
-	if s.Value == "" {
-		return nil
-	}
-	name, contents, err := open(s)
-	if err != nil {
-		return s.Errorf("cannot read %.200q: %s", name, reason(err))
-	}
-	if closer, ok := contents.(io.Closer); ok {
-		defer closer.Close()
-	}
-	var file sim.File
-	if p.Type == sim.TableParam {
-		file, err = table.Read(name, contents, p.Columns)
-	} else {
-		file, err = readText(name, contents)
-	}
-	if err != nil && !errors.As(err, new(*sim.ConfigError)) {
-		return s.Errorf("cannot read %.200q: %s", name, reason(err))
-	}
-	r.Config.Values[s.Key], r.Config.Files[s.Key], r.Sources = s.Value, file, append(r.Sources, name)
-	return err
+// Files reads the files that a config's keys name.
+type Files struct {
+	Model sim.Description
+	Open  Opener
+	// IsSet reports whether the config gives a key a value.
+	IsSet func(key string) bool
+	// MaxBytes bounds the memory of one table or picture. Zero is no bound.
+	MaxBytes int64
 }
 
-func readText(name string, contents io.Reader) (sim.File, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(contents), maxTextBytes+1))
-	if len(text) > maxTextBytes {
-		err = errors.New("a text file may hold at most 64 MiB")
+// Read returns the file that a setting of p names. Faults are [*sim.ConfigError].
+func (f Files) Read(p sim.Param, s Setting) (sim.File, error) {
+	name, contents, err := f.Open(s)
+	var file sim.File
+	if err == nil {
+		if closer, ok := contents.(io.Closer); ok {
+			defer closer.Close()
+		}
+		file, err = f.decode(p, name, contents)
 	}
-	return sim.File{Name: name, Text: string(text)}, err
+	if file.Name = name; err != nil && !errors.As(err, new(*sim.ConfigError)) {
+		return file, s.Errorf("cannot read %.200q: %s", name, reason(err))
+	}
+	return file, err
+}
+
+func (f Files) decode(p sim.Param, name string, contents io.Reader) (sim.File, error) {
+	in := table.Buffer(contents)
+	head, _ := in.Peek(magicBytes) // A read error comes again.
+	switch err := refuseFormat(head); {
+	case p.Picture && bytes.HasPrefix(head, pngMagic):
+		return readPNG(in, f.MaxBytes)
+	case p.Picture && pgmMagic.Match(head):
+		return readPGM(in.Reader, f.MaxBytes)
+	case err != nil:
+		return sim.File{}, err
+	case p.Type == sim.TextParam:
+		return readText(name, in)
+	}
+	want := table.Wanted{Columns: p.Columns, Texts: p.TextColumns, Blanks: p.Blanks, MaxBytes: f.MaxBytes}
+	// A column kind refers to the rows of the table kinds. Without that table it is a note, and is not read.
+	if kinds, err := f.Model.Param("kinds"); err == nil && p.Key != kinds.Key && (kinds.Type != sim.TableParam || !f.IsSet(kinds.Key)) {
+		want.Columns = slices.DeleteFunc(slices.Clone(p.Columns), func(names []string) bool {
+			return names[0] == "kind" && slices.Contains(p.TextColumns, "kind")
+		})
+	}
+	return table.Read(name, in, want)
+}
+
+// textComments matches what the formats of patterns and maps take for comments. RLE ends at "!".
+var textComments = regexp.MustCompile(`(?m)(?s:[bo$\d]!.*)|(#|!|//).*`)
+
+func readText(name string, contents io.Reader) (sim.File, error) {
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(contents), maxTextBytes+1))
+	text := string(data)
+	switch {
+	case len(text) > maxTextBytes:
+		err = errors.New("a text file may hold at most 64 MiB")
+	case err == nil && textfile.Garbled(text):
+		bare := textComments.ReplaceAllString(text, "")
+		if before, _, found := strings.Cut(bare, "\ufffd"); found {
+			err = &sim.ConfigError{File: name, Line: strings.Count(before, "\n") + 1, Cause: "the line " + textfile.NotUTF8}
+		}
+	}
+	return sim.File{Text: text}, err
 }
 
 // reason returns an error's text without the path that the message already has.

@@ -4,11 +4,28 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/retick/retick/internal/files/textfile"
 	"github.com/retick/retick/sim"
 )
+
+var (
+	jsonStart = regexp.MustCompile(`(?m)^[ \t]*\{`)
+	// Strings are matched too, so that a mark inside one starts no comment.
+	stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|(?:#|//).*|(?s:/\*.*?\*/)`)
+)
+
+// blankComments removes the comments that people write in JSON, and keeps the lines' numbers.
+func blankComments(text string) string {
+	return stringOrComment.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '"' {
+			return match
+		}
+		return strings.Repeat("\n", strings.Count(match, "\n"))
+	})
+}
 
 // parseJSON reads one flat object, token by token, to know each key's line and to see it twice.
 func parseJSON(name, text string) ([]Setting, error) {
@@ -34,7 +51,11 @@ func parseJSON(name, text string) ([]Setting, error) {
 		if err = in.Decode(&value); err != nil {
 			break
 		}
-		if fault := s.setValue(value); fault != nil {
+		fault := s.setValue(value)
+		if textfile.Garbled(s.Key + s.Value) {
+			fault = s.Errorf("the line %s", textfile.NotUTF8)
+		}
+		if fault != nil {
 			faults = append(faults, fault)
 			continue
 		}

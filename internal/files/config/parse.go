@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -39,13 +40,16 @@ func Parse(name string, data []byte) ([]Setting, error) {
 		return nil, &sim.ConfigError{File: name, Cause: "a config file may hold at most 1 MiB"}
 	}
 	text, err := textfile.Decode(data)
-	if err != nil {
+	if err = cmp.Or(refuseFormat(data), err); err != nil {
 		return nil, &sim.ConfigError{File: name, Cause: err.Error()}
 	}
 	text = notSettings.ReplaceAllString(text, "")
 	parse := parseLines
-	if strings.HasPrefix(textfile.Trim(text), "{") {
-		parse = parseJSON
+	if bare := blankComments(text); strings.HasPrefix(textfile.Trim(bare), "{") {
+		parse, text = parseJSON, bare
+	} else if at := jsonStart.FindStringIndex(text); at != nil {
+		line := strings.Count(text[:at[0]], "\n") + 1
+		return nil, &sim.ConfigError{File: name, Line: line, Cause: `a JSON object starts here, after other text; remove that text, or start each of its lines with "#"`}
 	}
 	settings, err := parse(name, text)
 	settings, repeats := dropRepeats(settings)
@@ -59,6 +63,10 @@ func parseLines(name, text string) ([]Setting, error) {
 	for i := 0; i < len(lines); i++ {
 		line := stripComment(lines[i])
 		if line == "" {
+			continue
+		}
+		if textfile.Garbled(line) {
+			faults = append(faults, &sim.ConfigError{File: name, Line: i + 1, Cause: fmt.Sprintf("%.60q %s", line, textfile.NotUTF8)})
 			continue
 		}
 		at := strings.IndexAny(line, ":=")
@@ -154,6 +162,9 @@ func stripComment(line string) string {
 // scanValue reads a value as typed: bare, in quotes, or a list in brackets.
 func (s *Setting) scanValue(text string) (err error) {
 	text = textfile.Trim(text)
+	if s.Line > 0 && textfile.Garbled(text) {
+		return s.Errorf("%.60q %s", text, textfile.NotUTF8)
+	}
 	rest, isList := strings.CutPrefix(text, "[")
 	if !isList {
 		s.Value, err = s.unquote(text)

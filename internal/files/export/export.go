@@ -8,12 +8,13 @@ import (
 	"fmt"
 
 	"github.com/retick/retick/internal/files/table"
+	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
 
 // Options say what to write. From and To are inclusive.
 type Options struct {
-	// Path, unless empty, gets a row for each agent at each step.
+	// Path, unless empty, gets the rows of the Table at each step.
 	Path   string
 	Format table.Format
 	// Table and MaxBytes are those of [Output].
@@ -26,7 +27,7 @@ type Options struct {
 	// From and To are the branch's first and last steps if nil, and Every is 1 if zero.
 	From, To *int64
 	Every    int64
-	// Columns are written after timestamp and agent_id. None means the positions.
+	// Columns are written after timestamp and what names a row. None means the agents' positions, or all of another table.
 	Columns []string
 	// Each, unless nil, is called after each step is written. Its error ends the export.
 	Each func(done, total int64) error
@@ -50,43 +51,60 @@ func (o Options) Steps(tl *timeline.Timeline) (from, to int64, err error) {
 	return from, to, err
 }
 
-// Output returns the table of agents, for a logger that is called only at the steps to write.
+// Output returns the table, for a logger that is called only at the steps to write.
 func (o Options) Output() Output {
 	out := Output{Path: o.Path, Format: o.Format, Force: o.Force, Table: o.Table, MaxBytes: o.MaxBytes}
 	if len(o.Columns) > 0 {
-		out.Only, out.Columns = true, append([]string{"timestamp", "agent_id"}, o.Columns...)
+		out.Only, out.Columns = true, o.Columns
 	}
 	return out
 }
 
-// Run writes steps of the branch that tl is on, and moves tl. A wrong column is a *sim.ConfigError.
-func Run(ctx context.Context, tl *timeline.Timeline, o Options) (err error) {
+// Run writes steps of the branch that tl is on, and moves tl. A wrong table or column is a *sim.ConfigError.
+func Run(ctx context.Context, tl *timeline.Timeline, o Options) error {
 	from, to, err := o.Steps(tl)
 	if err != nil {
 		return err
 	}
-	if err := tl.Seek(ctx, from, nil); err != nil {
-		return err
-	}
-	agents, err := NewLogger(o.Output(), tl.World())
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, agents.Close()) }()
-	metrics, err := NewMetricsLogger(o.MetricsPath, o.Force)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, metrics.Close()) }()
-
 	every := max(o.Every, 1)
-	total := (to-from)/every + 1
-	for i := range total {
-		step := from + i*every
-		if err := tl.Seek(ctx, step, nil); err != nil {
-			return err
+	return o.Write((to-from)/every+1, func(i int64) (int64, sim.World, error) {
+		err := tl.Seek(ctx, from+i*every, nil)
+		return tl.Current(), tl.World(), err
+	})
+}
+
+// Write exports that many states, which it asks for in order. The files appear only once they are
+// whole, so after an error any earlier ones are as they were.
+func (o Options) Write(total int64, state func(i int64) (step int64, w sim.World, err error)) (err error) {
+	var rows *Logger
+	var metrics *MetricsLogger
+	var drafts []table.Draft
+	defer func() {
+		for _, d := range drafts {
+			err = errors.Join(err, d.Discard())
 		}
-		err := errors.Join(agents.Log(step, tl.World()), metrics.Log(step, tl.World()))
+	}()
+	draft := func(path string, format table.Format) (table.Writer, error) {
+		d, err := table.CreateDraft(path, cmp.Or(format, table.CSV), o.Force)
+		if err == nil {
+			drafts = append(drafts, d)
+		}
+		return d, err
+	}
+	for i := range total {
+		step, w, err := state(i)
+		if err == nil && i == 0 && o.Path != "" {
+			if rows, err = planLogger(o.Output(), w); err == nil {
+				rows.writer, err = draft(o.Path, o.Format)
+			}
+		}
+		if err == nil && i == 0 && o.MetricsPath != "" {
+			metrics = new(MetricsLogger)
+			metrics.writer, err = draft(o.MetricsPath, table.CSV)
+		}
+		if err == nil {
+			err = errors.Join(rows.Log(step, w), metrics.Log(step, w))
+		}
 		if err == nil && o.Each != nil {
 			err = o.Each(i+1, total)
 		}
@@ -94,5 +112,11 @@ func Run(ctx context.Context, tl *timeline.Timeline, o Options) (err error) {
 			return err
 		}
 	}
-	return nil
+	if empty := rows.Warnings("output_table"); empty != nil && (o.From == nil || *o.From == 0) { // Later, all may have died.
+		return &sim.ConfigError{Key: "output_table", Cause: empty[0]}
+	}
+	if err := rows.Close(); err != nil {
+		return err
+	}
+	return metrics.Close()
 }

@@ -15,20 +15,23 @@ import (
 // Output says how a table of a world is logged.
 type Output = table.Output
 
-// Logger writes a row for each agent at each logged step. A nil Logger writes nothing.
+// Logger writes the rows of one of a world's tables at each logged step. A nil Logger writes nothing.
 type Logger struct {
 	writer table.Writer
+	table  string
 	every  int64
 	rows   sim.Rows
-	// batch has the table's columns, in order, and own says which of them are the caller's.
-	batch []sim.Column
-	own   []string
+	// batch has the table's columns, in order. Of those, own are the caller's and clock the logger's.
+	batch      []sim.Column
+	own, clock []string
 	// While open, the caller may still add columns, and held is the batch of heldStep, if any.
 	open     bool
 	held     []sim.Column
 	heldStep int64
 	times    []float64
 	steps    []int64
+	// others names the world's further tables, for as long as the table was not asked for and had no row.
+	others []string
 }
 
 // NewLogger checks the columns against a world and creates the output. It returns nil if there is no Path.
@@ -36,8 +39,7 @@ func NewLogger(out Output, w sim.World) (*Logger, error) {
 	if out.Path == "" {
 		return nil, nil
 	}
-	l := &Logger{every: max(out.Every, 1), open: out.CallerColumns}
-	err := l.choose(out, w)
+	l, err := planLogger(out, w)
 	if err == nil {
 		l.writer, err = table.Create(out.Path, cmp.Or(out.Format, table.CSV), out.Force)
 	}
@@ -47,23 +49,50 @@ func NewLogger(out Output, w sim.World) (*Logger, error) {
 	return l, nil
 }
 
-func (l *Logger) choose(out Output, w sim.World) error {
+// planLogger returns a logger that still needs its writer.
+func planLogger(out Output, w sim.World) (*Logger, error) {
+	l := &Logger{table: out.Table, every: max(out.Every, 1), open: out.CallerColumns, rows: sim.Rows{MaxBytes: out.MaxBytes}}
+	tables := sim.Tables(w)
+	switch {
+	case l.table != "":
+		if i := slices.IndexFunc(tables, func(name string) bool { return strings.EqualFold(name, l.table) }); i >= 0 && !slices.Contains(tables, l.table) {
+			l.table = tables[i]
+		}
+	case len(tables) == 0:
+		return nil, sim.BadKey("output_path", "this model has no table of agents to write; use --metrics or --record")
+	default:
+		l.table, l.others = tables[0], tables[1:]
+	}
 	offered := sim.Rows{Want: []string{}}
-	if t, ok := w.(sim.Tabulator); ok {
-		t.Tabulate("agents", &offered)
+	if err := sim.Tabulate(w, l.table, &offered); errors.Is(err, sim.ErrNoTable) {
+		return nil, sim.BadKey("output_table", "%v", err)
+	} else if err != nil {
+		return nil, err
 	}
-	if len(offered.Columns) == 0 {
-		return sim.BadKey("output_path", "this model has no table of agents to write; use --metrics or --record")
-	}
-	all := []string{"timestamp", "step"}
+	return l, l.choose(out, &offered)
+}
+
+// identities are the columns that say what a row is about. A table has the first set that it offers.
+var identities = [][]string{{"agent_id"}, {"sender", "receiver"}, {"source", "target"}, {"from", "to"}, {"position_x", "position_y"}}
+
+func (l *Logger) choose(out Output, offered *sim.Rows) error {
+	has := func(name string) bool { _, ok := offered.Column(name); return ok }
+	l.clock = slices.DeleteFunc([]string{"timestamp", "step"}, func(name string) bool { return l.table != "agents" && has(name) })
+	all := slices.Clone(l.clock)
 	for _, c := range offered.Columns {
 		all = append(all, c.Name)
 	}
-	var names []string
-	var faults []error
-	if !out.Only {
-		names = slices.Concat(expand("timestamp", all), expand("agent_id", all), expand("position", all))
+	names := []string{"timestamp"}
+	if i := slices.IndexFunc(identities, func(set []string) bool { return has(set[0]) && has(set[len(set)-1]) }); i >= 0 {
+		names = append(names, identities[i]...)
 	}
+	switch {
+	case l.table != "agents" && len(out.Columns) == 0:
+		names = append(names[:1], all[len(l.clock):]...)
+	case l.table == "agents" && !out.Only:
+		names = append(names, expand("position", all)...)
+	}
+	var faults []error
 	for _, typed := range out.Columns {
 		found := expand(typed, all)
 		switch {
@@ -71,7 +100,7 @@ func (l *Logger) choose(out Output, w sim.World) error {
 		case out.CallerColumns:
 			found, l.own = []string{typed}, append(l.own, typed)
 		default:
-			faults = append(faults, sim.BadKey("output_columns", "there is no column %.40q, only %s%s", typed, strings.Join(all, ", "), suggest.Hint(typed, all)))
+			faults = append(faults, sim.BadKey("output_columns", "there is no column %.40q, only %.2000s%s", typed, strings.Join(all, ", "), suggest.Hint(typed, all)))
 		}
 		names = append(names, found...)
 	}
@@ -80,7 +109,7 @@ func (l *Logger) choose(out Output, w sim.World) error {
 			l.rows.Want, l.batch = append(l.rows.Want, name), append(l.batch, sim.Column{Name: name, Type: sim.FloatColumn})
 		}
 	}
-	l.rows.Want = append(l.rows.Want, "agent_id")
+	l.rows.Want = append(l.rows.Want, offered.Columns[0].Name) // It gives the number of rows.
 	return errors.Join(faults...)
 }
 
@@ -96,7 +125,7 @@ func expand(typed string, all []string) []string {
 	})
 }
 
-// Log writes the world's agents if the step is due. Call it at every step, from the first.
+// Log writes the world's rows if the step is due. Call it at every step, from the first.
 // Own columns need [Output.CallerColumns]. In a step that does not give one, its cells are empty.
 func (l *Logger) Log(step int64, w sim.World, own ...sim.Column) error {
 	if l == nil {
@@ -164,22 +193,24 @@ func (l *Logger) release() error {
 }
 
 func (l *Logger) fill(step int64, w sim.World, own []sim.Column) error {
-	l.rows.Reset()
-	if t, ok := w.(sim.Tabulator); ok {
-		t.Tabulate("agents", &l.rows)
+	if err := sim.Tabulate(w, l.table, &l.rows); err != nil {
+		return fmt.Errorf("step %d: %w", step, err)
 	}
 	seconds := 1.0
 	if t, ok := w.(sim.Timed); ok {
 		seconds = t.StepSeconds()
 	}
 	n, err := table.CountRows(l.rows.Columns)
+	if n > 0 {
+		l.others = nil
+	}
 	for i, c := range l.batch {
 		found, _ := l.rows.Column(c.Name)
-		switch {
-		case c.Name == "timestamp":
+		switch clock := slices.Contains(l.clock, c.Name); {
+		case clock && c.Name == "timestamp":
 			l.times = repeat(l.times, float64(step)*seconds, n)
 			found = sim.Column{Type: sim.FloatColumn, Floats: l.times}
-		case c.Name == "step":
+		case clock:
 			l.steps = repeat(l.steps, step, n)
 			found = sim.Column{Type: sim.IntColumn, Ints: l.steps}
 		case slices.Contains(l.own, c.Name):
@@ -209,6 +240,14 @@ func (l *Logger) Flush() error {
 		err = w.Flush()
 	}
 	return err
+}
+
+// Warnings tells, once all steps are logged, of an output that is only a header. option is how the user names a table.
+func (l *Logger) Warnings(option string) []string {
+	if l == nil || len(l.others) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the table %s has no rows in these steps; with %s, choose %s", l.table, option, strings.Join(l.others, " or "))}
 }
 
 // Close finishes the output.

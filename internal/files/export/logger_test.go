@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/sim"
 )
 
@@ -32,7 +33,17 @@ type pair struct{ sim.World }
 
 func (pair) StepSeconds() float64 { return 0.5 }
 
-func (pair) Tabulate(_ string, rows *sim.Rows) {
+func (pair) Tables() []string { return []string{"links"} }
+
+func (pair) Tabulate(table string, rows *sim.Rows) {
+	if table == "links" {
+		copy(rows.Ints("step", 1), []int64{7})
+		copy(rows.Ints("source", 1), []int64{3})
+		copy(rows.Ints("target", 1), []int64{4})
+	}
+	if table != "agents" {
+		return
+	}
 	copy(rows.Ints("agent_id", 2), []int64{0, 1})
 	for _, name := range []string{"position_x", "velocity_x", "velocity_y", "soc"} {
 		copy(rows.Floats(name, 2), []float64{1, 2})
@@ -45,10 +56,11 @@ func TestLogger(t *testing.T) {
 		Output
 		own []sim.Column
 	}{
-		"timestamp,agent_id,position_x,velocity_x,velocity_y,step 0,0,1,1,1,0 0,1,2,2,2,0 1,0,1,1,1,2 1,1,2,2,2,2 ": {
+		"timestamp,agent_id,position_x,velocity_x,velocity_y,step 0.0,0,1.0,1.0,1.0,0 0.0,1,2.0,2.0,2.0,0 1.0,0,1.0,1.0,1.0,2 1.0,1,2.0,2.0,2.0,2 ": {
 			Output{Every: 2, Columns: []string{"Velocities", "step", "position_x"}}, nil},
-		"soc 1 2 ": {Output{Every: 9, Columns: []string{"soc"}, Only: true}, nil},
-		"timestamp,agent_id,position_x,role 0,0,1, 0,1,2, 1,0,1,a 1,1,2,b ": {Output{Every: 2, CallerColumns: true}, []sim.Column{role}},
+		"timestamp,step,source,target 0.0,7,3,4 ":                                           {Output{Every: 9, Table: "Links"}, nil},
+		"timestamp,agent_id,soc 0.0,0,1.0 0.0,1,2.0 ":                                       {Output{Every: 9, Columns: []string{"soc"}, Only: true}, nil},
+		"timestamp,agent_id,position_x,role 0.0,0,1.0, 0.0,1,2.0, 1.0,0,1.0,a 1.0,1,2.0,b ": {Output{Every: 2, CallerColumns: true}, []sim.Column{role}},
 	} {
 		c.Path = filepath.Join(t.TempDir(), "out.csv")
 		l, err := NewLogger(c.Output, pair{})
@@ -57,9 +69,20 @@ func TestLogger(t *testing.T) {
 		if got := strings.ReplaceAll(mustRead(t, c.Path), "\n", " "); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		if l.Admit([]sim.Column{texts("late")}) == nil || l.Admit([]sim.Column{texts("agent_id")}) == nil {
+		if l.Admit([]sim.Column{texts("late")}) == nil || l.Admit([]sim.Column{texts("timestamp")}) == nil {
 			t.Error("a late or clashing column was admitted")
 		}
 		must(t, l.Close())
+	}
+}
+
+func TestATableIsCountedAndMustExist(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.csv")
+	if _, err := NewLogger(Output{Path: path, Table: "lnks"}, pair{}); err == nil || !strings.Contains(err.Error(), "only agents, links") {
+		t.Errorf("got %v", err)
+	}
+	err := Options{Path: path, MaxBytes: 20}.Write(1, func(int64) (int64, sim.World, error) { return 0, pair{}, nil })
+	if _, missing := os.Stat(path); !errors.As(err, new(*memory.LimitError)) || missing == nil {
+		t.Errorf("got %v, and of the file %v", err, missing)
 	}
 }

@@ -86,9 +86,17 @@ func (t *inputsTable) findColumns() error {
 			t.keys[at] = p.Key
 		}
 	}
+	for at, name := range t.Header { // The cells of a table are keys too, as in scout.speed_limit.
+		if p, err := t.model.Param(table.ColumnName(name)); err == nil && t.keys[at] == "" && strings.Contains(p.Key, ".") {
+			t.keys[at] = p.Key
+		}
+	}
 	for i, name := range t.Header {
 		if at := t.Column(textfile.Name(name)); at >= 0 && at != i && (slices.Contains(used, at) || t.keys[at] != "") {
 			return t.Errorf("columns %d and %d are both %.40q", at+1, i+1, name)
+		}
+		if textfile.Garbled(table.ColumnName(name)) && slices.Contains(live, table.ColumnName(strings.ReplaceAll(name, "\ufffd", ""))) {
+			return t.Errorf("column %d: %.40q %s", i+1, name, textfile.NotUTF8)
 		}
 		// Unused columns are allowed, but passing over a misspelt key would quietly change a result.
 		if hint := suggest.Hint(textfile.Name(name), live); hint != "" && strings.Contains(name, "_") && t.keys[i] == "" && !slices.Contains(used, i) {

@@ -19,7 +19,7 @@ const (
 	maxRowBytes          = 1 << 20
 )
 
-// CSVReader reads a table as people save it: in any common encoding, with commas, semicolons, tabs,
+// CSVReader reads a table as people save it: with commas, semicolons, tabs,
 // bars or spaces between cells, and with a title, comments and empty rows. Use it like a [bufio.Scanner].
 type CSVReader struct {
 	// Header holds the columns' names as typed, and Line is where the present row starts.
@@ -33,6 +33,12 @@ type CSVReader struct {
 	cells    []string
 	decimals decimalMarks
 	err      error
+	// named counts the header's cells up to the last that has a name.
+	named int
+	// rowNames marks a file of R's, in which each row starts with a name that the header lacks.
+	rowNames bool
+	// wholeRows refuses a row that ends early. Where spaces align the cells, that is always so.
+	wholeRows bool
 }
 
 // NewCSVReader finds the header: the line near the top that has the most of the known names.
@@ -52,10 +58,67 @@ func NewCSVReader(name string, contents io.Reader, known []string) (*CSVReader, 
 	case r.Header == nil:
 		return nil, r.Errorf("%s", noHeader(known))
 	}
+	if err := r.checkGarbled(known); err != nil {
+		return nil, err
+	}
+	sample := lines[r.Line:]
+	if len(lines) > headLines || err == nil { // The last is the rest, or is cut short.
+		sample = sample[:max(len(sample)-1, 0)]
+	}
+	aligned := r.settleLayout(strings.TrimPrefix(lines[r.Line-1], "#"), sample, separator)
 	_, _ = in.Discard(len(strings.Join(lines[:r.Line], ""))) // Those bytes are in the buffer.
 	r.skipped, r.source = r.Line, &meteredReader{in: in}
 	r.rows = splitter(r.source, separator)
+	if separator == ' ' {
+		r.rows.TrimLeadingSpace = aligned
+	}
 	return r, nil
+}
+
+// checkGarbled refuses a column that would be read but for a byte in its name, such as a no-break space.
+func (r *CSVReader) checkGarbled(known []string) error {
+	for i, typed := range r.Header {
+		if slices.ContainsFunc(known, func(name string) bool { return sameColumn(ungarble(typed), name) && r.Column(name) < 0 }) {
+			return r.Errorf("column %d: %.40q %s", i+1, typed, textfile.NotUTF8)
+		}
+	}
+	return nil
+}
+
+func ungarble(text string) string { return strings.ReplaceAll(text, "\ufffd", "") }
+
+// settleLayout tells from the first rows how they lie under the header, and reports whether a run of
+// spaces is one separator. It leaves the plain layout only for another that fits every one of them.
+func (r *CSVReader) settleLayout(header string, sample []string, separator rune) (aligned bool) {
+	split := func(line string, aligned bool) []string {
+		rows := splitter(strings.NewReader(line), separator)
+		rows.TrimLeadingSpace = rows.TrimLeadingSpace && aligned
+		cells, _ := rows.Read() // A line that cannot be split has no cells.
+		return cells
+	}
+	sample = slices.DeleteFunc(slices.Clone(sample), func(line string) bool { return textfile.Trim(line) == "" || line[0] == '#' })
+	all := func(holds func(line string) bool) bool {
+		return !slices.ContainsFunc(sample, func(line string) bool { return !holds(line) })
+	}
+	aligned = true
+	switch exact := split(header, false); {
+	case all(func(line string) bool { return len(split(line, true)) == len(r.Header) }):
+	case strings.HasPrefix(header, `"`) && all(func(line string) bool {
+		cells := len(split(line, true)) // R quotes names, and no number.
+		return cells == len(r.Header)+1 && line[0] == '"' && strings.Count(line, `"`) < 2*cells
+	}):
+		r.rowNames = true
+	case separator == ' ' && len(exact) > 1 && !slices.Contains(exact[1:], "") &&
+		all(func(line string) bool { return len(split(line, false)) == len(exact) }):
+		// pandas and polars put one space between cells, and nothing for a missing value or an index's name.
+		r.Header, aligned = exact, false
+	}
+	for i := range r.Header {
+		if r.Header[i] = textfile.Trim(r.Header[i]); r.Header[i] != "" {
+			r.named = i + 1
+		}
+	}
+	return aligned
 }
 
 func splitter(in io.Reader, separator rune) *csv.Reader {
@@ -73,7 +136,7 @@ func (r *CSVReader) findHeader(lines, known []string) (separator rune) {
 			cells, _ := splitter(strings.NewReader(strings.TrimPrefix(line, "#")), candidate).Read()
 			score := 0
 			for _, cell := range cells {
-				if slices.ContainsFunc(known, func(name string) bool { return sameColumn(cell, name) }) {
+				if slices.ContainsFunc(known, func(name string) bool { return sameColumn(ungarble(cell), name) }) {
 					score += 4
 				}
 			}
@@ -84,9 +147,6 @@ func (r *CSVReader) findHeader(lines, known []string) (separator rune) {
 				most, separator, r.Header, r.Line = score, candidate, cells, i+1
 			}
 		}
-	}
-	for i := range r.Header {
-		r.Header[i] = textfile.Trim(r.Header[i])
 	}
 	return separator
 }
@@ -106,18 +166,39 @@ func (r *CSVReader) Next() bool {
 			}
 			r.cells[i] = textfile.Trim(cell)
 		}
+		typed := len(r.cells)
 		for len(r.cells) > 0 && r.cells[len(r.cells)-1] == "" {
 			r.cells = r.cells[:len(r.cells)-1]
 		}
-		switch {
-		case r.err != nil, len(r.cells) == 0, slices.Equal(r.cells, r.Header), r.isComment():
-		case len(r.cells) > len(r.Header):
-			r.err = r.Errorf("the row has %d cells and the header %d; decimal commas need semicolons between cells", len(r.cells), len(r.Header))
-		default:
-			return true
+		if r.err == nil && len(r.cells) > 0 && !slices.Equal(r.cells, r.Header[:r.named]) && !r.isComment() {
+			r.err = r.fit(typed)
+			return r.err == nil
 		}
 	}
 	return false
+}
+
+// fit checks the present row against the header. It had that many cells, with the empty ones at its end.
+func (r *CSVReader) fit(typed int) error {
+	spaces := r.rows.Comma == ' '
+	if spaces && r.rows.TrimLeadingSpace { // Spaces at the end of a line make no cell.
+		typed = len(r.cells)
+	}
+	if r.rowNames {
+		r.cells, typed = r.cells[1:], typed-1
+	}
+	const misfit = "the row has %d cells and the header %d; %s"
+	switch {
+	case len(r.cells) > len(r.Header) && r.rows.Comma == ',':
+		return r.Errorf(misfit, len(r.cells), len(r.Header), "decimal commas need semicolons between cells")
+	case len(r.cells) > len(r.Header):
+		return r.Errorf(misfit, len(r.cells), len(r.Header), "name every column, or save the table without its index or row names")
+	case typed < r.named && spaces:
+		return r.Errorf(misfit, typed, r.named, "spaces cannot show which is missing, so put commas between the cells")
+	case typed < r.named && r.wholeRows:
+		return r.Errorf(misfit, typed, r.named, "give it a cell for every column, even an empty one")
+	}
+	return nil
 }
 
 // isComment is strict, since a row may start with a spreadsheet's #N/A or a name such as #7.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -11,13 +12,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/sim"
 )
 
 const (
 	flushBytes = 256 << 10
-	// chunkRows is how many rows one goroutine formats at a time.
-	chunkRows = 2048
+	// One goroutine formats chunkRows at a time, or fewer if they have more than chunkCells.
+	chunkRows, chunkCells = 2048, 1 << 15
 )
 
 type csvWriter struct {
@@ -32,8 +34,8 @@ type csvWriter struct {
 	ends []int
 }
 
-// NewCSVWriter writes CSV with a header to out, which Close closes if it is a file. Floats read back
-// exactly. After a failed write, a file is cut back to its last whole batch.
+// NewCSVWriter writes CSV with a header to out. Floats read back exactly.
+// After a failed write, a file is cut back to its last whole batch.
 func NewCSVWriter(out io.Writer) Writer { return &csvWriter{out: out} }
 
 func (w *csvWriter) Write(_ int64, columns []sim.Column) error {
@@ -62,7 +64,8 @@ func (w *csvWriter) Write(_ int64, columns []sim.Column) error {
 
 // format adds up to one chunk for each core to the buffer, and returns the next row.
 func (w *csvWriter) format(columns []sim.Column, from, rows int) int {
-	if rows-from <= chunkRows {
+	chunk := min(chunkRows, chunkCells/len(columns)+1)
+	if rows-from <= chunk {
 		w.buffer = appendRows(w.buffer, columns, from, rows)
 		return rows
 	}
@@ -71,7 +74,7 @@ func (w *csvWriter) format(columns []sim.Column, from, rows int) int {
 	}
 	var workers sync.WaitGroup
 	for i := range w.chunks {
-		start, end := from, min(from+chunkRows, rows)
+		start, end := from, min(from+chunk, rows)
 		workers.Go(func() { w.chunks[i] = appendRows(w.chunks[i][:0], columns, start, end) })
 		from = end
 	}
@@ -111,17 +114,41 @@ func (w *csvWriter) Close() (err error) {
 		w.flush()
 		err, w.err = w.err, os.ErrClosed
 	}
-	if f, ok := w.out.(*os.File); ok {
-		w.out, err = nil, cmp.Or(err, f.Close())
-	}
 	return err
 }
+
+// csvFile is a table in a file of its own.
+type csvFile struct {
+	csvWriter
+	file   *atomicfile.File
+	inView bool
+}
+
+func (w *csvFile) Write(step int64, columns []sim.Column) error {
+	if err := w.csvWriter.Write(step, columns); err != nil || !w.inView {
+		return err
+	}
+	w.err = worded(w.file.Name(), w.file.Publish())
+	return w.err
+}
+
+func (w *csvFile) Close() error {
+	sound := w.err == nil
+	if err := w.csvWriter.Close(); err != nil || !sound {
+		return errors.Join(err, w.file.Close())
+	}
+	return worded(w.file.Name(), w.file.Commit())
+}
+
+func (w *csvFile) Discard() error { return w.file.Close() }
 
 func appendRows(dst []byte, columns []sim.Column, from, to int) []byte {
 	var lead []byte // The first cell of the row above, which for a timestamp is this row's too.
 	for row := from; row < to; row++ {
 		for i := range columns {
 			switch c := &columns[i]; {
+			case len(c.Ints) > 0 && c.Unsigned:
+				dst = strconv.AppendUint(dst, uint64(c.Ints[row]), 10)
 			case len(c.Ints) > 0:
 				dst = strconv.AppendInt(dst, c.Ints[row], 10)
 			case len(c.Texts) > 0:
@@ -143,8 +170,16 @@ func appendRows(dst []byte, columns []sim.Column, from, to int) []byte {
 }
 
 // appendFloat writes the shortest text that reads back exactly, with an exponent only where it is needed.
+// A whole number ends in ".0": readers guess a column's type from its first rows, and would cut the later ones.
 func appendFloat(dst []byte, v float64) []byte {
-	if size := math.Abs(v); size >= 1e-4 && size < 1e16 {
+	switch size := math.Abs(v); {
+	case math.IsInf(v, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(v, -1):
+		return append(dst, "-inf"...)
+	case size < 1e16 && v == math.Trunc(v):
+		return append(strconv.AppendFloat(dst, v, 'f', -1, 64), ".0"...)
+	case size >= 1e-4 && size < 1e16:
 		return strconv.AppendFloat(dst, v, 'f', -1, 64)
 	}
 	return strconv.AppendFloat(dst, v, 'g', -1, 64)

@@ -23,7 +23,7 @@ type Output struct {
 	// Every is the number of steps from one logged step to the next.
 	Every int64
 	// Columns adds to timestamp, agent_id and the positions. "all" stands for every column, and a
-	// name such as "velocity" for its _x, _y and _z. With Only, they are all that is written.
+	// name such as "velocity" for its _x, _y and _z. With Only, they take the place of the positions.
 	Columns []string
 	Only    bool
 	Force   bool
@@ -222,7 +222,7 @@ func (l *Logger) Flush() error {
 		return nil
 	}
 	err := l.release()
-	if w, ok := l.writer.(*csvWriter); ok && err == nil {
+	if w, ok := l.writer.(*csvFile); ok && err == nil {
 		w.flush()
 		err = w.err
 	}

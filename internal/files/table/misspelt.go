@@ -1,11 +1,15 @@
 package table
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/retick/retick/internal/core/suggest"
 )
+
+// unitSuffix matches what tools that clean names, such as R's janitor, leave of a unit of length or speed.
+var unitSuffix = regexp.MustCompile(`_[kcm]?m(_s|_per_s|ps|s|/s)?$`)
 
 // checkUnused refuses a column that was probably meant as one that the file lacks. Unused columns
 // are allowed, but passing over a misspelt one would quietly change a result.
@@ -14,8 +18,11 @@ func (c *collector) checkUnused(header []string, line int) {
 		if slices.Contains(c.at, j) {
 			continue
 		}
-		for i, names := range c.names[:len(c.cells)] {
-			if c.at[i] < 0 && resembles(columnName(typed), strings.ToLower(names[0])) {
+		name := strings.ReplaceAll(ColumnName(typed), ".", "_")
+		bare := unitSuffix.ReplaceAllString(name, "")
+		for i, names := range c.want.Columns {
+			withUnit := slices.ContainsFunc(names, func(name string) bool { return sameColumn(bare, name) })
+			if c.at[i] < 0 && (withUnit || resembles(name, strings.ToLower(names[0]))) {
 				c.fault(line, "column %d: %.40q is not read; did you mean %q? If not, give it a name less like that", j+1, typed, names[0])
 				break
 			}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/retick/retick/internal/files/textfile"
 )
 
 // grouped matches what a thousands separator would give.
@@ -41,6 +43,8 @@ func (r *CSVReader) Number(column int) (float64, error) {
 	switch {
 	case cell == "":
 		return 0, r.Errorf("column %d (%.40s): the cell is empty", column+1, r.Header[column])
+	case err != nil && textfile.Garbled(cell):
+		return 0, fault(textfile.NotUTF8)
 	case err != nil:
 		return 0, fault(err.Error())
 	case strings.Contains(cell, ","):
@@ -63,7 +67,7 @@ func (r *CSVReader) numberOrNaN(column int) float64 {
 	return v
 }
 
-// parseNumber takes a point or a comma as the decimal mark.
+// parseNumber takes a point or a comma as the decimal mark, and true and false as 1 and 0.
 func parseNumber(text string) (float64, error) {
 	v, err := strconv.ParseFloat(text, 64)
 	if err != nil { // Spreadsheets mark text with an apostrophe, and typeset the minus sign.
@@ -71,6 +75,10 @@ func parseNumber(text string) (float64, error) {
 		v, err = strconv.ParseFloat(plain, 64)
 	}
 	switch {
+	case err != nil && strings.EqualFold(text, "true"):
+		return 1, nil
+	case err != nil && strings.EqualFold(text, "false"):
+		return 0, nil
 	case err != nil && !errors.Is(err, strconv.ErrRange), strings.ContainsAny(text, "xX_"):
 		return 0, errors.New("is not a number")
 	case math.IsNaN(v) || math.IsInf(v, 0):

@@ -1,15 +1,14 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"io"
-	"os"
 	"reflect"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/sim"
 )
 
@@ -27,7 +26,7 @@ type parquetEncoder struct {
 // start begins a file. Every column may hold nulls, so that all the parts of a run have one schema.
 func (e *parquetEncoder) start(out io.Writer, columns []sim.Column) {
 	e.pending = 0
-	if e.writer != nil && slices.EqualFunc(e.columns, columns, func(a, b sim.Column) bool { return a.Name == b.Name && a.Type == b.Type }) {
+	if e.writer != nil && slices.EqualFunc(e.columns, columns, func(a, b sim.Column) bool { return a.Name == b.Name && a.Type == b.Type && a.Unsigned == b.Unsigned }) {
 		e.writer.Reset(out)
 		return
 	}
@@ -37,13 +36,15 @@ func (e *parquetEncoder) start(out io.Writer, columns []sim.Column) {
 		node := parquet.Leaf(parquet.DoubleType)
 		switch c.Type {
 		case sim.IntColumn:
-			node = parquet.Int(64)
+			if node = parquet.Int(64); c.Unsigned {
+				node = parquet.Uint(64)
+			}
 		case sim.TextColumn:
 			node = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
 		case sim.FloatColumn:
 		}
 		fields.fields = append(fields.fields, namedField{parquet.Optional(node), c.Name})
-		e.columns = append(e.columns, sim.Column{Name: c.Name, Type: c.Type})
+		e.columns = append(e.columns, sim.Column{Name: c.Name, Type: c.Type, Unsigned: c.Unsigned})
 	}
 	e.writer = parquet.NewGenericWriter[any](out, parquet.NewSchema("retick", fields), parquet.Compression(&parquet.Zstd))
 }
@@ -107,9 +108,9 @@ func (f namedField) Name() string { return f.name }
 // Value is never called: cells go straight to the column writers.
 func (f namedField) Value(reflect.Value) reflect.Value { return reflect.Value{} }
 
-// parquetFile is a table in one file. Only its footer makes it readable, so a failed one is removed.
+// parquetFile is a table in one file. A failed one leaves nothing behind.
 type parquetFile struct {
-	file    *os.File
+	file    *atomicfile.File
 	encoder parquetEncoder
 	failed  bool
 }
@@ -123,14 +124,14 @@ func (w *parquetFile) Write(_ int64, columns []sim.Column) error {
 	return err
 }
 
-func (w *parquetFile) Close() (err error) {
-	complete := w.encoder.writer != nil && !w.failed
-	if complete {
-		err = w.encoder.finish()
+func (w *parquetFile) Close() error {
+	if w.encoder.writer == nil || w.failed {
+		return w.Discard()
 	}
-	info, statErr := w.file.Stat()
-	if err = cmp.Or(err, w.file.Close()); (err != nil || !complete) && statErr == nil && info.Mode().IsRegular() {
-		return errors.Join(err, os.Remove(w.file.Name()))
+	if err := w.encoder.finish(); err != nil {
+		return errors.Join(err, w.Discard())
 	}
-	return err
+	return worded(w.file.Name(), w.file.Commit())
 }
+
+func (w *parquetFile) Discard() error { return w.file.Close() }

@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/sim"
 )
 
-// unfinishedPart is where a part grows. Readers of Parquet folders skip names that start with a dot.
-const unfinishedPart = ".unfinished"
+// What a folder holds while it is being written. Readers of Parquet folders skip names that start with a dot.
+const (
+	lockName  = ".writing"
+	stageName = ".unfinished"
+)
 
 // Part is the file of one step.
 type Part struct {
@@ -45,6 +51,9 @@ func ListParts(dir string) ([]Part, error) {
 
 func checkPartsFree(dir string, force bool) error {
 	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	for _, entry := range entries {
 		_, ours := partStep(entry.Name())
 		switch {
@@ -55,51 +64,93 @@ func checkPartsFree(dir string, force bool) error {
 			return fmt.Errorf("%s %w", dir, ErrExists)
 		}
 	}
+	return cmp.Or(err, folderLocked(dir, atomicfile.Check(filepath.Join(dir, lockName), atomicfile.Options{Replace: true})))
+}
+
+func folderLocked(dir string, err error) error {
+	if errors.Is(err, atomicfile.ErrLocked) {
+		return fmt.Errorf("%s: %w", dir, atomicfile.ErrLocked)
+	}
 	return err
 }
 
 type partsWriter struct {
-	dir     string
+	dir  string
+	lock *atomicfile.File
+	// stage is the hidden folder in which parts wait until they replace those of dir. It is empty from then on.
+	stage   string
+	inView  bool
+	failed  bool
 	encoder parquetEncoder
 }
 
-func createParts(dir string, force bool) (Writer, error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
+func createParts(dir string, inView bool) (Draft, error) {
+	lock, err := atomicfile.Create(filepath.Join(dir, lockName), atomicfile.Options{Replace: true, NoSync: true})
+	if err != nil {
+		return nil, folderLocked(dir, err)
 	}
-	if force {
-		parts, err := ListParts(dir)
-		for _, part := range parts {
-			err = cmp.Or(err, os.Remove(part.Path))
-		}
-		if err != nil {
-			return nil, err
-		}
+	w := &partsWriter{dir: dir, lock: lock, stage: filepath.Join(dir, stageName), inView: inView}
+	if err = lock.Publish(); err == nil {
+		err = os.RemoveAll(w.stage) // A writer that was killed may have left it.
 	}
-	return &partsWriter{dir: dir}, nil
+	if err != nil {
+		return nil, errors.Join(folderLocked(dir, err), lock.Close())
+	}
+	return w, nil
 }
 
-// Write makes a part appear whole or not at all.
+// Write makes a part appear whole or not at all. It waits for no disk, since a run may write one at every step.
 func (w *partsWriter) Write(step int64, columns []sim.Column) error {
-	path := PartPath(w.dir, step)
-	if _, err := os.Lstat(path); err == nil { // Another run writes here too.
-		return fmt.Errorf("%s %w", path, ErrExists)
-	}
-	f, err := os.OpenFile(filepath.Join(w.dir, fmt.Sprint(unfinishedPart, os.Getpid())), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	err := atomicfile.Write(PartPath(cmp.Or(w.stage, w.dir), step), atomicfile.Options{NoSync: true}, func(out io.Writer) error {
+		w.encoder.start(out, columns)
+		if err := w.encoder.write(columns); err != nil {
+			return err
+		}
+		return w.encoder.finish()
+	})
 	if err != nil {
-		return err
+		w.failed = true
+		return fmt.Errorf("%s: %w", PartPath(w.dir, step), err)
 	}
-	w.encoder.start(f, columns)
-	if err = w.encoder.write(columns); err == nil {
-		err = w.encoder.finish()
-	}
-	if err = cmp.Or(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", path, err), os.Remove(f.Name()))
+	if w.inView {
+		return w.settle()
 	}
 	return nil
 }
 
-func (w *partsWriter) Close() error { return nil }
+// settle removes the earlier parts before it brings in the staged ones, so that two runs never mix.
+func (w *partsWriter) settle() error {
+	if w.stage == "" {
+		return nil
+	}
+	earlier, err := ListParts(w.dir)
+	for _, part := range earlier {
+		err = cmp.Or(err, os.Remove(part.Path))
+	}
+	staged, _ := ListParts(w.stage) // It is made with the first part.
+	for _, part := range staged {
+		if err == nil {
+			err = os.Rename(part.Path, PartPath(w.dir, part.Step))
+		}
+	}
+	if err == nil {
+		err, w.stage = os.RemoveAll(w.stage), ""
+	}
+	return err
+}
+
+func (w *partsWriter) Close() error {
+	if w.failed || w.lock == nil {
+		return w.Discard()
+	}
+	return errors.Join(w.settle(), w.Discard())
+}
+
+func (w *partsWriter) Discard() error {
+	if w.lock == nil {
+		return nil
+	}
+	err := errors.Join(os.RemoveAll(filepath.Join(w.dir, stageName)), os.RemoveAll(w.lock.Name()), w.lock.Close())
+	w.lock = nil
+	return err
+}

@@ -14,7 +14,7 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-var wanted = [][]string{{"agent_id", "id"}, {"position_x", "x"}, {"position_y", "y"}}
+var wanted = Wanted{Columns: [][]string{{"agent_id", "id"}, {"position_x", "x"}, {"position_y", "y"}}}
 
 // read returns a file's columns and lines as text.
 func read(contents string) (string, error) {
@@ -37,6 +37,13 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"order and case":  "\ufeffY (m), Position X ,Name,ID\n1000, 1.5,\"a,\nb\",0\n.25,\u22122,5\" disk,1.0\n",
 		"title and gaps":  "Start of x and y, run 3\n,,\n\nid,x,y,\n0,1.5,1000,\n,,,\n# half way\n\n1,-2,0.25,\n\n",
 		"numpy":           "# id x y\n0.0e+00 1.5e+00 1.0e+03\n1.0e+00  -2.0e+00 2.5e-01\n",
+		"pandas, a gap":   "id mass x y group\n0 1.0 1.5 1000 7\n1  -2 0.25 \n",
+		"pandas, index":   " id x y\n7 0 1.5 1000\n8 1 -2 0.25\n",
+		"booleans":        "id,x,y\nFalse,1.5,1000\nTRUE,-2,0.25\n",
+		"R, write.table":  "\"id\" \"x\" \"y\"\n\"1\" 0 1.5 1000\n\"b c\" 1 -2 0.25\n",
+		"R, with tabs":    "\"id\"\t\"x\"\t\"y\"\t\"note\"\n\"1\"\t0\t1.5\t1000\t\n\"2\"\t1\t-2\t0.25\tNA\n",
+		"R, dotted":       "\"\";\"id\";\"position.x..m.s.\";\"y.m.\";\"x.1\"\n\"1\";0;1,5;1000;9\n\"2\";1;-2;0,25;9\n",
+		"windows-1252":    "D\xe9part\nid,x (\xb5m),y,caf\xe9\n0,1.5,1000,\xe9\n1,-2,0.25,\n",
 		"joined files":    "id,x,y\n0,1.5,1000\nid,x,y\n1,-2,0.25\n",
 		"own output":      "timestamp,agent_id,x,y\n0,0,9,9\n0,1,9,9\n0,2,9,9\n0.5,0,1.5,1000\n0.5,1,-2,0.25\n",
 		"sorted by agent": "timestamp,agent_id,x,y\n0,0,9,9\n2,0,1.5,1000\n1,0,9,9\n0,1,9,9\n2,1,-2,0.25\n",
@@ -62,7 +69,12 @@ func TestFaultsNameLineAndColumn(t *testing.T) {
 		"1,2\n3,4":                              "no header names any of the columns agent_id, id, position_x",
 		"x,y\n":                                 "a.csv: the table has no rows",
 		" \n":                                   "a.csv: the file is empty",
-		"PK\x03\x04":                            "save the sheet as CSV",
+		"id m x y g\n0  1 2 3 4\n1 2 3 4\n":     "a.csv:3: the row has 4 cells and the header 5; spaces cannot show",
+		"id,m,x,y,g\n0,1,2,3\n":                 "a.csv:2: the row has 4 cells and the header 5",
+		"id x y\n1 0 1 2\n2 1 1 2\n":            "a.csv:2: the row has 4 cells and the header 3; name every column",
+		"\"x\",\"y\"\n\"1\",\"2\",\"3\"\n":      "a.csv:2: the row has 3 cells",
+		"x\xa0(m),y\n1,2":                       "save the file as UTF-8",
+		"x,y\n1\xa0,2":                          "save the file as UTF-8",
 		"\x1f\x8b\x08\x00\x00":                  "not a text file",
 		"PAR1 and no more":                      "damaged",
 		"x\n" + strings.Repeat("1", 2<<20):      "at most 1 MiB",
@@ -79,10 +91,11 @@ func TestMisspeltColumnsAreRefused(t *testing.T) {
 	for column, meant := range map[string]string{
 		"velocty_x": "velocity_x", "Veloctiy Y (m/s)": "velocity_y", "vel_x": "velocity_x", "x_velocity": "velocity_x",
 		"posZ": "position_z", "postion_z": "position_z", "enrgy": "energy", "fault": "faulty", "values": "value",
+		"velocity_x_m_s": "velocity_x", "vx_mps": "velocity_x", "vel.x": "velocity_x",
 		"name": "", "speed": "", "velocity": "", "velocity_w": "", "energy_j": "", "value2": "", "acceleration_x": "",
 		"target_position_z": "", "density": "", "valid": "", "ax": "", "pos_x": "", "": "",
 	} {
-		_, err := Read("a.csv", strings.NewReader("x,"+column+"\n1,0\n"), want)
+		_, err := Read("a.csv", strings.NewReader("x,"+column+"\n1,0\n"), Wanted{Columns: want})
 		hint := fmt.Sprintf("a.csv:1: column 2: %q is not read; did you mean %q?", column, meant)
 		if (meant == "") != (err == nil) || err != nil && !strings.HasPrefix(err.Error(), hint) {
 			t.Errorf("%s: got %v, want a hint of %q", column, err, meant)
@@ -112,6 +125,28 @@ func TestParquetOfOtherWriters(t *testing.T) {
 	}
 	if _, err := read(foreignFile(t, first, foreignRow{ID: 1})); err == nil || !strings.Contains(err.Error(), "a.csv:2: column 2 (x): the cell is empty") {
 		t.Errorf("a null gave %v", err)
+	}
+}
+
+// pandas wrote these.
+func TestParquetOfPandas(t *testing.T) {
+	for name, want := range map[string]string{
+		"unsigned-y":       "agent_id[0 1 2] position_x[1.5 -2.25 1e-05] position_y[10 20 3e+09]",
+		"descending-index": "agent_id[2 1 0] position_x[1e-05 -2.25 1.5] position_y[30.5 20 10]",
+	} {
+		if got, err := read(mustRead(t, "testdata/"+name+".parquet")); err != nil || got != want {
+			t.Errorf("%s: got %s, %v", name, got, err)
+		}
+	}
+}
+
+func TestTextAndBlanks(t *testing.T) {
+	want := Wanted{Columns: [][]string{{"id"}, {"x"}}, Texts: []string{"id"}, Blanks: true}
+	for _, contents := range []string{"id,x\n7,NA\n8,1.5\n", foreignFile(t, foreignRow{ID: 7}, foreignRow{ID: 8, X: new(float32(1.5))})} {
+		file, err := Read("a", strings.NewReader(contents), want)
+		if must(t, err); fmt.Sprintf("%q %v", file.Columns[0].Texts, file.Columns[1].Floats) != `["7" "8"] [NaN 1.5]` {
+			t.Errorf("got %+v", file)
+		}
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/sim"
 )
 
@@ -47,6 +48,42 @@ func TestFloatsReadBackExactly(t *testing.T) {
 		must(t, err)
 		if !slices.EqualFunc(file.Columns[0].Floats, cells, func(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }) {
 			t.Errorf("%s changed a float", format)
+		}
+	}
+}
+
+func TestNumbersShowTheirType(t *testing.T) {
+	var out bytes.Buffer
+	w := NewCSVWriter(&out)
+	chips := sim.Column{Name: "n", Type: sim.IntColumn, Ints: []int64{-1, 0, 1, 2, 3}, Unsigned: true}
+	must(t, w.Write(0, []sim.Column{floats("x", 0, -3, 1e16, math.Inf(1), math.NaN()), chips}), w.Close())
+	if want := "x,n\n0.0,18446744073709551615\n-3.0,0\n1e+16,1\ninf,2\nNaN,3\n"; out.String() != want {
+		t.Errorf("got %s", &out)
+	}
+}
+
+func TestATableInUseOrUnfinishedReplacesNothing(t *testing.T) {
+	for _, format := range []Format{CSV, Parts} {
+		path := filepath.Join(t.TempDir(), "out")
+		first := map[Format]string{CSV: path, Parts: PartPath(path+".parts", 0)}[format]
+		w, err := Create(path, format, false)
+		must(t, err)
+		must(t, w.Write(0, []sim.Column{floats("x", 1)}))
+		if _, err := Create(path, format, true); !errors.Is(err, atomicfile.ErrLocked) {
+			t.Errorf("%s, while it is written: %v", format, err)
+		}
+		must(t, w.Close())
+		for _, end := range []func(Draft) error{Draft.Discard, Draft.Close} {
+			if got, err := read(mustRead(t, first)); got != "position_x[1]" {
+				t.Errorf("%s: got %s, %v", format, got, err)
+			}
+			d, err := CreateDraft(path, format, true)
+			must(t, err)
+			must(t, d.Write(0, []sim.Column{floats("x", 2)}), end(d))
+		}
+		got, err := read(mustRead(t, first))
+		if left, _ := os.ReadDir(filepath.Dir(first)); got != "position_x[2]" || len(left) != 1 {
+			t.Errorf("%s: got %s, %v, beside %v", format, got, err, left)
 		}
 	}
 }
@@ -107,6 +144,9 @@ func TestPartsNeverMix(t *testing.T) {
 			if err == nil {
 				err = w.Write(step, []sim.Column{floats("x", float64(step)), texts("a", "t")})
 			}
+		}
+		if err == nil {
+			err = w.Close()
 		}
 		return err
 	}

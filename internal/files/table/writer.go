@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/sim"
 )
 
@@ -43,58 +43,67 @@ type Writer interface {
 	Close() error
 }
 
-// Create starts a table, and any folders on its path. Unless forced, it refuses to replace one with [ErrExists].
+// Draft is a table that appears, and replaces an earlier one, only when Close succeeds.
+type Draft interface {
+	Writer
+	// Discard drops the table. After Close it does nothing.
+	Discard() error
+}
+
+// Create starts a table that grows in view, and any folders on its path. Unless forced, it refuses to
+// replace one with [ErrExists]. An earlier table stays until the first batch is written, and one that
+// is still being written is refused with [atomicfile.ErrLocked].
 func Create(path string, format Format, force bool) (Writer, error) {
+	return create(path, format, force, true)
+}
+
+// CreateDraft is [Create] for a table that is of no use in part.
+func CreateDraft(path string, format Format, force bool) (Draft, error) {
+	return create(path, format, force, false)
+}
+
+func create(path string, format Format, force, inView bool) (Draft, error) {
 	if err := CheckFree(path, format, force); err != nil {
 		return nil, err
 	}
 	if format == Parts {
-		return createParts(format.Target(path), force)
+		return createParts(format.Target(path), inView)
 	}
-	f, err := createFile(path, force)
+	_, missing := os.Stat(path)
+	f, err := atomicfile.Create(path, atomicfile.Options{Replace: force})
 	if err != nil {
-		return nil, err
+		return nil, worded(path, err)
 	}
-	if format == Parquet {
+	if format == Parquet { // Only its footer makes it readable.
 		return &parquetFile{file: f}, nil
 	}
-	return NewCSVWriter(f), nil
+	if inView && missing != nil { // There is nothing to lose, so claim the name at once.
+		if err := f.Publish(); err != nil {
+			return nil, errors.Join(worded(path, err), f.Close())
+		}
+	}
+	return &csvFile{csvWriter{out: f}, f, inView}, nil
 }
 
 // CheckFree returns the refusal that Create would, and touches nothing.
 func CheckFree(path string, format Format, force bool) error {
-	path = format.Target(path)
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case format == Parts:
+	if path = format.Target(path); format == Parts {
 		return checkPartsFree(path, force)
-	case info.IsDir():
-		return fmt.Errorf("%s is a folder; name a file", path)
-	case info.Mode().IsRegular() && !force:
-		return fmt.Errorf("%s %w", path, ErrExists)
 	}
-	return nil
+	return worded(path, atomicfile.Check(path, atomicfile.Options{Replace: force}))
 }
 
-func createFile(path string, force bool) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, err
-	}
-	flags := os.O_CREATE | os.O_EXCL
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // A pipe or a device holds no earlier run.
-		flags = 0
-	} else if force {
-		flags = os.O_CREATE | os.O_TRUNC
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|flags, 0o666)
+func worded(path string, err error) error {
 	if errors.Is(err, fs.ErrExist) {
-		err = fmt.Errorf("%s %w", path, ErrExists)
+		return fmt.Errorf("%s %w", path, ErrExists)
 	}
-	return f, err
+	return err
+}
+
+// DiskBytes returns about what a file of that size takes of a disk: whole blocks, and an entry in its folder.
+func DiskBytes(size int64) int64 {
+	const block, entry = 4096, 128
+	return (size+block-1)/block*block + entry
 }
 
 // CountRows returns the number of rows in a batch, and checks that its columns agree on it.

@@ -2,20 +2,20 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// ErrBinary is the error for a file that holds no text.
-var ErrBinary = errors.New("this is not a text file")
+// NotUTF8 ends the message about a value that is [Garbled].
+const NotUTF8 = "has a character that is not UTF-8; save the file as UTF-8"
+
+var errBinary = errors.New("this is not a text file, or it is UTF-16 without a byte-order mark; save it as UTF-8")
 
 // Decode returns a whole file as UTF-8, with no byte-order mark and with "\n" ending its lines.
 func Decode(data []byte) (string, error) {
@@ -23,23 +23,16 @@ func Decode(data []byte) (string, error) {
 	return string(text), err
 }
 
-// NewReader is [Decode] for a stream. It reads UTF-8, UTF-16 and Windows-1252.
+// NewReader is [Decode] for a stream. It reads UTF-8, and UTF-16 that has a byte-order mark. Any
+// other byte becomes U+FFFD, which does no harm in a comment; test values with [Garbled].
 func NewReader(r io.Reader) io.Reader {
-	in := bufio.NewReaderSize(r, 64<<10)
-	head, _ := in.Peek(4) // A read error comes again.
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), len(head) == 4 && head[0] != 0 && head[1] == 0 && head[3] == 0:
-		r = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(in)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), len(head) == 4 && head[1] != 0 && head[0] == 0 && head[2] == 0:
-		r = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(in)
-	default:
-		r = in
-	}
-	return transform.NewReader(r, new(cleaner))
+	return transform.NewReader(r, transform.Chain(unicode.BOMOverride(unicode.UTF8.NewDecoder()), new(cleaner)))
 }
 
-// cleaner ends lines with "\n", drops byte-order marks and DOS's end mark, and reads each byte that
-// is not UTF-8 as Windows-1252.
+// Garbled reports whether text held a byte that is not UTF-8.
+func Garbled(text string) bool { return strings.ContainsRune(text, utf8.RuneError) }
+
+// cleaner ends lines with "\n", and drops DOS's end mark and the byte-order marks of joined files.
 type cleaner struct{ afterReturn bool }
 
 func (c *cleaner) Reset() { c.afterReturn = false }
@@ -49,19 +42,13 @@ func (c *cleaner) Transform(dst, src []byte, atEOF bool) (written, read int, err
 		if len(dst)-written < utf8.UTFMax {
 			return written, read, transform.ErrShortDst
 		}
-		r, size := rune(src[read]), 1
+		if !atEOF && !utf8.FullRune(src[read:]) {
+			return written, read, transform.ErrShortSrc
+		}
+		r, size := utf8.DecodeRune(src[read:])
 		switch {
 		case r == 0:
-			return written, read, ErrBinary
-		case r < utf8.RuneSelf:
-		case !atEOF && !utf8.FullRune(src[read:]):
-			return written, read, transform.ErrShortSrc
-		default:
-			if r, size = utf8.DecodeRune(src[read:]); size == 1 {
-				r = charmap.Windows1252.DecodeByte(src[read])
-			}
-		}
-		switch {
+			return written, read, errBinary
 		case r == '\r':
 			written += copy(dst[written:], "\n")
 		case r == '\n' && c.afterReturn, r == '\ufeff', r == '\x1a':
