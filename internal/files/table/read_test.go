@@ -123,7 +123,7 @@ func TestParquetOfOtherWriters(t *testing.T) {
 	if got, err := read(foreignFile(t, first, foreignRow{1, new(float32(-2)), 25, nil})); err != nil || got != cleanColumns {
 		t.Errorf("got %s, %v", got, err)
 	}
-	if _, err := read(foreignFile(t, first, foreignRow{ID: 1})); err == nil || !strings.Contains(err.Error(), "a.csv:2: column 2 (x): the cell is empty") {
+	if _, err := read(foreignFile(t, first, foreignRow{ID: 1})); err == nil || !strings.Contains(err.Error(), "a.csv:2: column 2 (position_x): the cell is empty") {
 		t.Errorf("a null gave %v", err)
 	}
 }
