@@ -76,7 +76,7 @@ func (l *Logger) choose(out Output, w sim.World) error {
 	for _, c := range offered.Columns {
 		all = append(all, c.Name)
 	}
-	var names []string
+	names := []string{"timestamp", "agent_id"}
 	var faults []error
 	if !out.Only {
 		names = slices.Concat(expand("timestamp", all), expand("agent_id", all), expand("position", all))
