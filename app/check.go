@@ -45,8 +45,9 @@ func (p *program) checkCommand() *cobra.Command {
 		Use:   "check MODEL",
 		Short: "Hunt for non-determinism in a model",
 		Long: "Run a model for 100 steps, unless told otherwise: twice, with 1, 2 and 7 workers, drawn and measured\n" +
-			"between steps, and saved and restored at every step. Given the source, also name each line that gives\n" +
-			"other results on another CPU. It exits 1 at the first step and field that differ, or at such a line.",
+			"between steps, and saved and restored at every step. Then try each live key and kind of input.\n" +
+			"Given the source, also name each line that gives other results on another CPU.\n" +
+			"It exits 1 at the first step and field that differ, or at such a line.",
 		Args: wantArgs("MODEL"),
 		RunE: func(cmd *cobra.Command, args []string) error { return p.check(cmd.Context(), args[0], &f) },
 	}

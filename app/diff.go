@@ -6,11 +6,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
 
@@ -64,7 +62,7 @@ func (p *program) diff(ctx context.Context, args []string, f *recordingFlags, as
 	if asJSON {
 		err = p.printJSON(differenceOf(c))
 	} else {
-		p.printComparison(c)
+		_, err = fmt.Fprint(p.stdout, c)
 	}
 	if !c.Equal {
 		return cmp.Or(err, errReported)
@@ -80,6 +78,9 @@ func differenceOf(c timeline.Comparison) difference {
 	for i, f := range c.Fields {
 		c.Fields[i].A, c.Fields[i].B = jsonValue(f.A), jsonValue(f.B)
 	}
+	if c.Effect != nil {
+		c.Effect.A, c.Effect.B = jsonValue(c.Effect.A), jsonValue(c.Effect.B)
+	}
 	if len(c.Fields) > 0 {
 		first := c.Fields[0]
 		if d.Field, d.A, d.B = &first.Field, first.A, first.B; first.Agent >= 0 {
@@ -87,60 +88,4 @@ func differenceOf(c timeline.Comparison) difference {
 		}
 	}
 	return d
-}
-
-func (p *program) printComparison(c timeline.Comparison) {
-	if c.Equal {
-		fmt.Fprintf(p.stdout, "equal at every step from %d to %d\n", c.From, c.To)
-	} else {
-		fmt.Fprintf(p.stdout, "first difference at step %d\n", c.Step)
-	}
-	if len(c.Fields) > 0 && c.FieldsStep != c.Step {
-		fmt.Fprintf(p.stdout, "at step %d\n", c.FieldsStep)
-	}
-	for _, f := range c.Fields {
-		p.printField(f)
-	}
-	if c.Effect != nil {
-		fmt.Fprintf(p.stdout, "first effect at step %d\n", c.EffectStep)
-		p.printField(*c.Effect)
-	}
-	if len(c.Config) > 0 {
-		fmt.Fprintln(p.stdout, "config")
-	}
-	for _, k := range c.Config {
-		fmt.Fprintf(p.stdout, "  %s: %s | %s\n", k.Key, printable(cmp.Or(k.A, "unset")), printable(cmp.Or(k.B, "unset")))
-	}
-	if len(c.Inputs) > 0 {
-		fmt.Fprintln(p.stdout, "inputs")
-	}
-	for _, in := range c.Inputs {
-		fmt.Fprintf(p.stdout, "  at step %d: %s | %s\n", in.Step, describeInputs(in.A), describeInputs(in.B))
-	}
-}
-
-func (p *program) printField(f timeline.FieldDifference) {
-	place := ""
-	if f.Agent >= 0 {
-		place = fmt.Sprint(" of agent ", f.Agent)
-	} else if len(f.Index) > 0 {
-		place = fmt.Sprint(" at ", f.Index)
-	}
-	fmt.Fprintf(p.stdout, "  %s%s: %s | %s\n", f.Field, place, printable(f.A), printable(f.B))
-}
-
-func describeInputs(inputs []sim.Input) string {
-	const mostArgs = 6
-	var words []string
-	for _, in := range inputs {
-		switch {
-		case in.Kind == sim.SetKind:
-			words = append(words, in.Key+"="+in.Value)
-		case len(in.Args) > mostArgs:
-			words = append(words, fmt.Sprintf("%s (%d numbers)", in.Kind, len(in.Args)))
-		default:
-			words = append(words, fmt.Sprint(in.Kind, " ", in.Args))
-		}
-	}
-	return printable(cmp.Or(strings.Join(words, ", "), "none"))
 }

@@ -46,7 +46,7 @@ func (p *program) forkCommand() *cobra.Command {
 }
 
 func (p *program) fork(ctx context.Context, arg string, f *forkFlags, reseed bool) (err error) {
-	tl, err := p.openRecording(ctx, timeline.OpenAppend, arg, f.options())
+	tl, err := p.openToExtend(ctx, arg, f.options())
 	if err != nil {
 		return err
 	}

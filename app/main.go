@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -23,10 +24,12 @@ import (
 
 // Main runs the command that the process's arguments name, and exits: with 0 for success, 1 for a
 // failure or a difference, and 2 for a wrong call or config.
+//
+// Of several revisions of one model, a new run gets the highest. The others replay their recordings.
 func Main(models ...sim.Model) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C kills at once.
-	p := &program{name: filepath.Base(os.Args[0]), models: models, stdout: os.Stdout, stderr: os.Stderr}
+	p := &program{name: filepath.Base(os.Args[0]), models: newestFirst(models), stdout: os.Stdout, stderr: os.Stderr}
 	os.Exit(p.execute(ctx, os.Args[1:]))
 }
 
@@ -66,12 +69,13 @@ func (p *program) execute(ctx context.Context, args []string) int {
 
 // model returns the model of that name, in any letter case.
 func (p *program) model(name string) (sim.Model, error) {
-	names := make([]string, len(p.models))
-	for i, m := range p.models {
-		if names[i] = m.Describe().Name; strings.EqualFold(names[i], name) {
+	var names []string
+	for _, m := range p.models {
+		if names = append(names, m.Describe().Name); strings.EqualFold(m.Describe().Name, name) {
 			return m, nil
 		}
 	}
+	names = slices.Compact(names)
 	return nil, usagef("unknown model %.80q%s\nThe models are: %s.", name, suggest.Hint(name, names), strings.Join(names, ", "))
 }
 

@@ -4,6 +4,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -12,6 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/retick/retick/internal/terminal"
+	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
 
 const (
@@ -99,12 +102,19 @@ func playOn(ctx context.Context, terminal *terminal.Screen, pl *terminal.Player)
 
 func (p *program) printPages(ctx context.Context, pl *terminal.Player, s subject) error {
 	for step := s.from; step <= s.to && ctx.Err() == nil; step++ {
-		if err := s.Seek(ctx, step, nil); err != nil {
+		err := s.Seek(ctx, step, nil)
+		if errors.Is(err, timeline.ErrDone) {
+			break
+		}
+		if err != nil {
 			return fmt.Errorf("stopped after step %d: %w", s.Current(), err)
 		}
 		if _, err := fmt.Fprintf(p.stdout, "%s\n", pl.Page(pipedColumns, pipedRows)); err != nil {
 			return err
 		}
+	}
+	if sim.Done(s.World()) {
+		fmt.Fprintln(p.stdout, ended(s.Current()))
 	}
 	return ctx.Err()
 }

@@ -58,3 +58,22 @@ func (b *progress) finish() {
 		b.stop = nil
 	}
 }
+
+// lateProgress is a bar of steps that starts when it is first told their total.
+type lateProgress struct {
+	program *program
+	bar     *progress
+}
+
+func (b *lateProgress) set(done, total int64) {
+	if b.bar == nil {
+		b.bar = b.program.startProgress(total, "steps")
+	}
+	b.bar.set(done)
+}
+
+func (b *lateProgress) finish() {
+	if b.bar != nil {
+		b.bar.finish()
+	}
+}

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,8 @@ func (s *stepNumber) pointer() *int64 {
 	return &s.n
 }
 
+const defaultKeyframeMemory = 256 << 20
+
 // keyframeFlags are --keyframe-memory and --keyframe-every, which change no result.
 type keyframeFlags struct {
 	memory byteSize
@@ -51,13 +54,17 @@ type keyframeFlags struct {
 }
 
 func (f *keyframeFlags) register(cmd *cobra.Command) {
-	f.memory = 256 << 20
+	f.memory = defaultKeyframeMemory
 	cmd.Flags().Var(&f.every, "keyframe-every", "save the state every `N` steps (default 256, or more for a large world)")
 	cmd.Flags().Var(&f.memory, "keyframe-memory", "keep at most `SIZE` of saved states in memory")
 }
 
 func (f *keyframeFlags) options() timeline.Options {
-	return timeline.Options{KeyframeMemory: int64(f.memory), KeyframeEvery: f.every.n}
+	opts := timeline.Options{KeyframeEvery: f.every.n}
+	if f.memory != defaultKeyframeMemory { // The timeline's own default also heeds --max-memory.
+		opts.KeyframeMemory = int64(f.memory)
+	}
+	return opts
 }
 
 // recordingFlags are the flags of every command that opens a recording.
@@ -106,6 +113,58 @@ func (p *program) openRecording(ctx context.Context, open opener, arg string, op
 	return tl, nil
 }
 
+// openToExtend opens a recording to add to it, once this program is known to agree with it.
+func (p *program) openToExtend(ctx context.Context, arg string, opts timeline.Options) (*timeline.Timeline, error) {
+	return p.openAgreed(ctx, timeline.OpenAppend, arg, opts)
+}
+
+func (p *program) openAgreed(ctx context.Context, open opener, arg string, opts timeline.Options) (*timeline.Timeline, error) {
+	tl, err := p.openRecording(ctx, open, arg, opts)
+	if err != nil {
+		return nil, err
+	}
+	bar := lateProgress{program: p}
+	err = tl.CheckAgreement(ctx, bar.set)
+	if bar.finish(); err != nil {
+		path, _ := splitBranch(arg)
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), tl.Close())
+	}
+	return tl, nil
+}
+
+// openToRead opens a recording to replay it. If its model has changed, only its keyframes can be reached.
+func (p *program) openToRead(ctx context.Context, arg string, opts timeline.Options) (*timeline.Timeline, error) {
+	tl, err := p.openAgreed(ctx, timeline.Open, arg, opts)
+	if errors.Is(err, timeline.ErrModelChanged) {
+		return p.openKeyframes(ctx, arg, opts, err)
+	}
+	return tl, err
+}
+
+// openKeyframes opens what is left of a recording that cannot be replayed, and says why it cannot.
+func (p *program) openKeyframes(ctx context.Context, arg string, opts timeline.Options, why error) (*timeline.Timeline, error) {
+	tl, err := p.openRecording(ctx, timeline.OpenKeyframes, arg, opts)
+	if err == nil {
+		p.say(nil, []string{why.Error(), "nothing is replayed, so only the steps with a stored keyframe have a state: " + storedSteps(tl)})
+	}
+	return tl, err
+}
+
+func storedSteps(tl *timeline.Timeline) string {
+	const most = 6
+	var steps []string
+	end := tl.Branch().End
+	for step := tl.First(); step <= end; step++ {
+		if len(steps) == most && step < end {
+			steps, step = append(steps, "…"), end
+		}
+		if tl.Reachable(step) {
+			steps = append(steps, strconv.FormatInt(step, 10))
+		}
+	}
+	return cmp.Or(strings.Join(steps, ", "), "none")
+}
+
 // seekLogged goes to a step that the recording has, or to its last if none is given.
 func (p *program) seekLogged(ctx context.Context, tl *timeline.Timeline, step stepNumber) error {
 	b := tl.Branch()
@@ -115,17 +174,13 @@ func (p *program) seekLogged(ctx context.Context, tl *timeline.Timeline, step st
 	if step.n < tl.First() || step.n > b.End {
 		return usagef("there is no step %d: branch %q has steps %d to %d", step.n, b.Name, tl.First(), b.End)
 	}
-	var bar *progress
+	bar := lateProgress{program: p}
 	var from int64
 	err := tl.Seek(ctx, step.n, func(at int64) {
-		if bar == nil {
-			bar, from = p.startProgress(step.n-at, "steps"), at
-		}
-		bar.set(at - from)
+		from = cmp.Or(from, at)
+		bar.set(at-from, step.n-from)
 	})
-	if bar != nil {
-		bar.finish()
-	}
+	bar.finish()
 	if err != nil && ctx.Err() == nil {
 		return withStack(fmt.Errorf("going to step %d: %w", step.n, err))
 	}
@@ -133,6 +188,9 @@ func (p *program) seekLogged(ctx context.Context, tl *timeline.Timeline, step st
 }
 
 // statusAt describes a timeline's current step, and prints the warnings that are not in said.
-func (p *program) statusAt(tl *timeline.Timeline, said []string) (status, error) {
-	return statusOf(tl.Model().Describe().Name, tl.Current(), tl.World(), p.warn(p.say(said, tl.Warnings()), tl.World()))
+func (p *program) statusAt(tl *timeline.Timeline, said []string) status {
+	s := status{Model: tl.Model().Describe().Name, Step: tl.Current(), Hash: fmt.Sprintf("%016x", tl.Hash()), Done: sim.Done(tl.World())}
+	tl.World().Metrics(&s.Metrics)
+	s.Warnings = append([]string{}, p.warn(p.say(said, tl.Warnings()), tl.World())...)
+	return s
 }

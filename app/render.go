@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,9 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
 
 const (
@@ -109,15 +109,18 @@ func (p *program) render(ctx context.Context, arg string, f *renderFlags) error 
 		write = shot.writeGIF
 	}
 	shot.bar = p.startProgress(s.to-s.First(), "steps")
-	err = replaceFile(f.out, func(w io.Writer) error { return write(ctx, w) })
+	err = replaceFile(f.out, f.force, func(w io.Writer) error { return write(ctx, w) })
 	shot.bar.finish()
 	if err != nil {
 		return withStack(err)
 	}
 	if animated {
-		fmt.Fprintf(p.stdout, "%s: %d pictures of steps %d to %d\n", f.out, shot.pictures, s.from, shot.lastDrawn)
+		fmt.Fprintf(p.stdout, "%s: %d pictures of steps %d to %d\n", f.out, shot.pictures, min(s.from, shot.lastDrawn), shot.lastDrawn)
 	} else {
-		fmt.Fprintf(p.stdout, "%s: step %d\n", f.out, s.to)
+		fmt.Fprintf(p.stdout, "%s: step %d\n", f.out, shot.lastDrawn)
+	}
+	if sim.Done(s.World()) {
+		fmt.Fprintln(p.stdout, ended(s.Current()))
 	}
 	return withStack(shot.cutShort)
 }
@@ -137,7 +140,10 @@ type shooting struct {
 }
 
 func (s *shooting) drawStep(ctx context.Context, step int64) error {
-	if err := errors.Join(ctx.Err(), s.Seek(ctx, step, func(at int64) { s.bar.set(at - s.First()) })); err != nil {
+	err := errors.Join(ctx.Err(), s.Seek(ctx, step, func(at int64) { s.bar.set(at - s.First()) }))
+	if errors.Is(err, timeline.ErrDone) {
+		step, s.to = s.Current(), s.Current()
+	} else if err != nil {
 		return fmt.Errorf("stopped after step %d: %w", s.Current(), err)
 	}
 	s.frame.Reset()
@@ -147,6 +153,10 @@ func (s *shooting) drawStep(ctx context.Context, step int64) error {
 	}
 	s.pictures, s.lastDrawn = s.pictures+1, step
 	return nil
+}
+
+func (s *shooting) hasNext() bool {
+	return s.lastDrawn+s.every <= s.to && (s.lastDrawn < s.Branch().End || !sim.Done(s.World()))
 }
 
 func (s *shooting) writePNG(ctx context.Context, w io.Writer) error {
@@ -163,32 +173,19 @@ func (s *shooting) writeGIF(ctx context.Context, w io.Writer) error {
 	}
 	width, height := render.Fit(&s.frame, s.flags.size.width, s.flags.size.height)
 	animation := render.NewGIF(w, time.Duration(float64(time.Second)/s.flags.fps))
-	for s.cutShort == nil && animation.Add(s.renderer.Image(&s.frame, width, height)) == nil && s.lastDrawn+s.every <= s.to {
+	for s.cutShort == nil && animation.Add(s.renderer.Image(&s.frame, width, height)) == nil && s.hasNext() {
 		s.cutShort = s.drawStep(ctx, s.lastDrawn+s.every)
 	}
 	return animation.Close() // It repeats any error of Add.
 }
 
-// replaceFile writes beside path and then renames, so that a failure leaves an earlier file as it was.
-func replaceFile(path string, write func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	partial := fmt.Sprintf("%s.%d.partial", path, os.Getpid())
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil {
-		defer os.Remove(partial)
-		buffered := bufio.NewWriter(file)
-		if err = write(buffered); err == nil {
-			err = buffered.Flush()
+// replaceFile leaves an earlier file as it was, unless all of the new one is written.
+func replaceFile(path string, force bool, write func(io.Writer) error) error {
+	return atomicfile.Write(path, atomicfile.Options{Replace: force}, func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		if err := write(buffered); err != nil {
+			return err
 		}
-		err = errors.Join(err, file.Close())
-	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == partial {
-		return fmt.Errorf("cannot write %s: %w", path, failed.Err)
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(partial, path)
+		return buffered.Flush()
+	})
 }

@@ -36,7 +36,7 @@ func (f *extendFlags) register(cmd *cobra.Command) {
 func (f *extendFlags) options() timeline.Options {
 	opts := f.recordingFlags.options()
 	opts.GuardActions = !f.replayActions
-	return opts
+	return forwardOnly(opts)
 }
 
 func (p *program) resumeCommand() *cobra.Command {
@@ -55,7 +55,7 @@ func (p *program) resumeCommand() *cobra.Command {
 }
 
 func (p *program) resume(ctx context.Context, arg string, f *extendFlags) (err error) {
-	tl, err := p.openRecording(ctx, timeline.OpenAppend, arg, f.options())
+	tl, err := p.openToExtend(ctx, arg, f.options())
 	if err != nil {
 		return err
 	}
@@ -94,8 +94,8 @@ func (f *extendFlags) prepare(tl *timeline.Timeline, arg string, first []sim.Inp
 			return nil, runLogs{}, inFlags(err)
 		}
 	}
-	if err := tryInputs(tl, inputs[step]); err != nil {
-		return nil, runLogs{}, err
+	if err := cmp.Or(tl.CheckSchedule(inputs), tryInputs(tl, inputs[step])); err != nil {
+		return nil, runLogs{}, usageError{err}
 	}
 	path, _ := splitBranch(arg)
 	run := &config.Run{Sources: []string{path, f.inputsFile}}
@@ -122,7 +122,7 @@ func inFlags(err error) error {
 
 // tryInputs gives inputs to a spare world, since some changes are wrong only beside the other keys.
 func tryInputs(tl *timeline.Timeline, inputs []sim.Input) error {
-	if len(inputs) == 0 {
+	if len(inputs) == 0 || sim.Done(tl.World()) {
 		return nil
 	}
 	spare, err := timeline.New(tl.Model(), tl.Config(), timeline.Options{NoHistory: true})

@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,7 +83,7 @@ func (p *program) runModel(ctx context.Context, model sim.Model, run *config.Run
 	if err := cmp.Or(checkUnlocked(f.record), rehearseChanges(model, run.Config, inputs)); err != nil {
 		return 0, err
 	}
-	opts := f.options()
+	opts := forwardOnly(f.options())
 	opts.NoHistory = f.record == ""
 	tl, err := timeline.New(model, run.Config, opts)
 	if err != nil {
@@ -100,7 +98,7 @@ func (p *program) runModel(ctx context.Context, model sim.Model, run *config.Run
 		return 0, err
 	}
 	if f.record != "" {
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(f.record), 0o777), tl.Record(f.record, f.force)); err != nil {
+		if err := tl.Record(f.record, f.force); err != nil {
 			return 0, errors.Join(err, logs.close())
 		}
 	}
@@ -108,7 +106,13 @@ func (p *program) runModel(ctx context.Context, model sim.Model, run *config.Run
 	return tl.Hash(), err
 }
 
-// runTo steps until the step to or Ctrl-C, closes the logs and the timeline, and prints the status.
+// forwardOnly spares a run that never goes back the keyframes in memory, unless the user asked for some.
+func forwardOnly(opts timeline.Options) timeline.Options {
+	opts.KeyframeMemory = cmp.Or(opts.KeyframeMemory, 1)
+	return opts
+}
+
+// runTo steps until the step to, the model's end or Ctrl-C, closes the logs and the timeline, and prints the status.
 func (p *program) runTo(ctx context.Context, tl *timeline.Timeline, to int64, logs runLogs, inputs schedule, asJSON bool) error {
 	warnings := p.warn(p.say(nil, append(tl.Warnings(), inputs.unreached(to)...)), tl.World())
 	from, started := tl.Current(), time.Now()
@@ -117,10 +121,11 @@ func (p *program) runTo(ctx context.Context, tl *timeline.Timeline, to int64, lo
 	if err := cmp.Or(errors.Join(err, logs.close()), tl.Close()); err != nil {
 		return err
 	}
-	result, err := p.statusAt(tl, warnings)
-	if err == nil {
-		err = p.printStatus(result, asJSON)
+	if sim.Done(tl.World()) {
+		to = tl.Current()
+		warnings = p.say(warnings, inputs.unreached(to))
 	}
+	err = p.printStatus(p.statusAt(tl, warnings), asJSON)
 	if steps := tl.Current() - from; steps > 0 && !asJSON {
 		fmt.Fprintf(p.stderr, "%d steps in %.3g s, %.0f a second, with %s kernels\n",
 			steps, elapsed.Seconds(), float64(steps)/elapsed.Seconds(), kernel.Name())
@@ -131,13 +136,13 @@ func (p *program) runTo(ctx context.Context, tl *timeline.Timeline, to int64, lo
 	return err
 }
 
-// advance logs the current step, and each one after it until the step to or Ctrl-C.
+// advance logs the current step, and each one after it until the step to, the model's end or Ctrl-C.
 func (p *program) advance(ctx context.Context, tl *timeline.Timeline, logs runLogs, to int64) error {
 	from := tl.Current()
 	bar := p.startProgress(to-from, "steps")
 	defer bar.finish()
 	for step := from; ; step++ {
-		if err := logs.log(step, tl.World()); err != nil || step >= to || ctx.Err() != nil {
+		if err := logs.log(step, tl.World()); err != nil || step >= to || ctx.Err() != nil || sim.Done(tl.World()) {
 			return err
 		}
 		if err := tl.Step(); err != nil {

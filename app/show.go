@@ -3,11 +3,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
@@ -57,21 +59,16 @@ func (p *program) showCommand() *cobra.Command {
 }
 
 func (p *program) show(ctx context.Context, arg string, f *showFlags) error {
-	tl, err := p.openRecording(ctx, timeline.Open, arg, f.options())
+	tl, err := p.openAt(ctx, arg, f)
 	if err != nil {
 		return err
 	}
 	defer tl.Close()
-	if err := p.seekLogged(ctx, tl, f.step); err != nil {
-		return err
-	}
 	s := shown{Branch: tl.Branch().Name, Branches: tl.Branches(), Config: tl.Values(), Build: tl.Build()}
-	if s.status, err = p.statusAt(tl, nil); err != nil {
-		return err
-	}
+	s.status = p.statusAt(tl, nil)
 	if f.agent.given {
-		if s.Agent = agentFields(tl.World(), f.agent.n); s.Agent == nil {
-			return usagef("there is no agent %d at step %d", f.agent.n, s.Step)
+		if s.Agent, err = agentFields(tl, f.agent.n, int64(f.maxMemory)); err != nil {
+			return err
 		}
 	}
 	if err := f.saveCheckpoint(tl, arg); err != nil {
@@ -81,6 +78,33 @@ func (p *program) show(ctx context.Context, arg string, f *showFlags) error {
 		return p.printJSON(s)
 	}
 	return p.printShown(s)
+}
+
+// openAt opens a recording at the step to show. If its model has changed, that step may have no state.
+func (p *program) openAt(ctx context.Context, arg string, f *showFlags) (*timeline.Timeline, error) {
+	tl, err := p.openRecording(ctx, timeline.Open, arg, f.options())
+	if err == nil {
+		if err = p.seekLogged(ctx, tl, f.step); err == nil {
+			return tl, nil
+		}
+		if errors.As(err, new(usageError)) || ctx.Err() != nil {
+			return nil, errors.Join(err, tl.Close())
+		}
+		if !errors.As(err, new(*timeline.MismatchError)) { // An edit may also make a step fail.
+			err = cmp.Or(tl.CheckAgreement(ctx, nil), err)
+		}
+		_ = tl.Close() // It was only read.
+	}
+	if !errors.Is(err, timeline.ErrModelChanged) && !errors.As(err, new(*timeline.MismatchError)) {
+		return nil, err
+	}
+	if tl, err = p.openKeyframes(ctx, arg, f.options(), err); err != nil {
+		return nil, err
+	}
+	if err := p.seekLogged(ctx, tl, f.step); err != nil {
+		return nil, errors.Join(err, tl.Close())
+	}
+	return tl, nil
 }
 
 func (f *showFlags) saveCheckpoint(tl *timeline.Timeline, arg string) error {
@@ -97,32 +121,49 @@ func (f *showFlags) saveCheckpoint(tl *timeline.Timeline, arg string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(f.checkpoint, data, 0o666)
+	return atomicfile.WriteFile(f.checkpoint, data, atomicfile.Options{Replace: f.force})
 }
 
-func agentFields(w sim.World, id int64) map[string]any {
-	var rows sim.Rows
-	if t, ok := w.(sim.Tabulator); ok {
-		t.Tabulate("agents", &rows)
+func agentFields(tl *timeline.Timeline, id, maxBytes int64) (map[string]any, error) {
+	if !tl.Reachable(tl.Current()) {
+		return nil, fmt.Errorf("step %d has no stored keyframe, so its agents cannot be shown", tl.Current())
+	}
+	rows := sim.Rows{MaxBytes: maxBytes}
+	if err := sim.Tabulate(tl.World(), "agents", &rows); err != nil && !errors.Is(err, sim.ErrNoTable) {
+		return nil, err
 	}
 	ids, _ := rows.Column("agent_id")
 	at := slices.Index(ids.Ints, id)
 	if at < 0 {
-		return nil
+		return nil, usagef("there is no agent %d at step %d", id, tl.Current())
 	}
 	fields := map[string]any{}
 	for _, c := range rows.Columns {
 		switch {
 		case at < len(c.Floats):
 			fields[c.Name] = jsonValue(c.Floats[at])
-		case at < len(c.Ints):
-			fields[c.Name] = c.Ints[at]
 		case at < len(c.Texts):
 			fields[c.Name] = c.Texts[at]
+		case at >= len(c.Ints):
+		case c.Unsigned:
+			fields[c.Name] = uint64(c.Ints[at])
+		case c.Label != nil:
+			fields[c.Name] = labelled{c.Ints[at], c.Label(c.Ints[at])}
+		default:
+			fields[c.Name] = c.Ints[at]
 		}
 	}
-	return fields
+	return fields, nil
 }
+
+// labelled is an enum's value: its number in JSON, and its name too in text.
+type labelled struct {
+	number int64
+	name   string
+}
+
+func (l labelled) String() string               { return fmt.Sprintf("%d (%s)", l.number, l.name) }
+func (l labelled) MarshalJSON() ([]byte, error) { return strconv.AppendInt(nil, l.number, 10), nil }
 
 // jsonValue turns the floats that JSON lacks into text.
 func jsonValue(value any) any {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
 )
 
@@ -19,18 +18,8 @@ type status struct {
 	Hash     string      `json:"hash"`
 	Metrics  sim.Metrics `json:"metrics"`
 	Warnings []string    `json:"warnings"`
-}
-
-// statusOf describes a world, with the warnings that [program.warn] has gathered.
-func statusOf(model string, step int64, w sim.World, warnings []string) (status, error) {
-	root := w.State()
-	plan, err := state.PlanOf(root)
-	if err != nil {
-		return status{}, err
-	}
-	s := status{Model: model, Step: step, Hash: fmt.Sprintf("%016x", plan.Hash(root)), Warnings: append([]string{}, warnings...)}
-	w.Metrics(&s.Metrics)
-	return s, nil
+	// Done says that the model has come to its end.
+	Done bool `json:"done,omitempty"`
 }
 
 func (p *program) printStatus(s status, asJSON bool) error {
@@ -42,8 +31,13 @@ func (p *program) printStatus(s status, asJSON bool) error {
 	for _, m := range s.Metrics {
 		fmt.Fprintf(out, "  %s\t%s\n", m.Name, m)
 	}
+	if s.Done {
+		fmt.Fprintln(out, ended(s.Step))
+	}
 	return out.Flush()
 }
+
+func ended(step int64) string { return fmt.Sprintf("the model is done: it ended at step %d", step) }
 
 // printJSON prints one value on one line.
 func (p *program) printJSON(value any) error {

@@ -52,17 +52,12 @@ func (p *program) verify(ctx context.Context, arg string, f *recordingFlags, asJ
 		branches = append(branches, branch)
 	}
 	var v verdict
-	var bar *progress
+	bar := lateProgress{program: p}
 	err = tl.Verify(ctx, func(done, total int64) {
-		if bar == nil {
-			bar = p.startProgress(total, "steps")
-		}
 		v.Steps = done
-		bar.set(done)
+		bar.set(done, total)
 	}, branches...)
-	if bar != nil {
-		bar.finish()
-	}
+	bar.finish()
 	v.OK, v.Warnings = err == nil, p.say([]string{}, tl.Warnings())
 	if mismatch, ok := errors.AsType[*timeline.MismatchError](err); ok {
 		v.Branch, v.Step = mismatch.Branch, &mismatch.Step

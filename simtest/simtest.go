@@ -28,7 +28,8 @@ type Options struct {
 
 // Check fails the test unless each run gives the same states when it is run twice, with 1, 2 and 7
 // workers, with its metrics, tables and drawing read between steps, and when it is saved and
-// restored at every step. It names the first step and field that differ.
+// restored at every step. It then tries each live key and kind of input once. It names the first
+// step and field that differ.
 //
 // It also scans the package under test, and those of the same module that it imports, and names the
 // file and line of each operation that arm64 would fuse, each call like [math.Sin], and each use of

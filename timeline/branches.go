@@ -77,6 +77,9 @@ func (t *Timeline) Fork(name string, opts ForkOptions) error {
 	if err := errors.Join(t.needHistory(), t.store.Err()); err != nil {
 		return err
 	}
+	if err := t.admitNew(context.Background()); err != nil {
+		return err
+	}
 	if name == "" {
 		name = t.freeName()
 	}
@@ -168,6 +171,8 @@ func (t *Timeline) checkRollback(step int64) error {
 	switch b := t.branch; {
 	case t.opts.NoHistory:
 		return ErrNoHistory
+	case t.salvaged != nil:
+		return t.disagreement
 	case t.store.Recording():
 		return errors.New("a timeline that is being recorded cannot roll back; fork it")
 	case step < b.Start || step > b.End:

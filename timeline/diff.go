@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 
@@ -68,25 +69,57 @@ type InputDifference struct {
 
 // Diff compares the branches that two cursors are on, and moves neither. They may share a history.
 func Diff(ctx context.Context, a, b *Timeline) (Comparison, error) {
+	return diff(differ{ctx: ctx, pause: func() {}}, a, b)
+}
+
+// DiffBranches is [Diff] for two branches of this history, by name. It calls pause, unless that is nil,
+// after each small piece of work. Until pause returns, the history's cursors may be used.
+func (t *Timeline) DiffBranches(ctx context.Context, a, b string, pause func()) (Comparison, error) {
+	var sides [2]*Timeline
+	for i, name := range []string{a, b} {
+		branch, err := t.find(name)
+		if err != nil {
+			return Comparison{}, err
+		}
+		// It only reads the log, and so needs no world.
+		sides[i] = &Timeline{history: t.history, branch: branch, spoiled: errFresh}
+		t.cursors = append(t.cursors, sides[i])
+		defer sides[i].Close()
+	}
+	if pause == nil {
+		pause = func() {}
+	}
+	return diff(differ{ctx: ctx, pause: pause}, sides[0], sides[1])
+}
+
+// differ is a comparison under way.
+type differ struct {
+	Comparison
+	ctx   context.Context
+	pause func()
+}
+
+func diff(c differ, a, b *Timeline) (Comparison, error) {
 	if err := cmp.Or(a.needHistory(), b.needHistory()); err != nil {
 		return Comparison{}, err
 	}
-	c := Comparison{From: max(a.First(), b.First()), To: min(a.branch.End, b.branch.End)}
+	c.From, c.To = max(a.First(), b.First()), min(a.branch.End, b.branch.End)
 	switch {
 	case a.desc.Name != b.desc.Name:
-		return c, fmt.Errorf("one run is of %s and the other of %s, so their states cannot be compared", a.desc.Name, b.desc.Name)
+		return c.Comparison, fmt.Errorf("one run is of %s and the other of %s, so their states cannot be compared", a.desc.Name, b.desc.Name)
 	case c.From > c.To:
-		return c, fmt.Errorf("the runs have no step in common: one has steps %d to %d and the other %d to %d",
+		return c.Comparison, fmt.Errorf("the runs have no step in common: one has steps %d to %d and the other %d to %d",
 			a.First(), a.branch.End, b.First(), b.branch.End)
 	case a.First() != b.First() || a.branch.End != b.branch.End:
 		c.Warnings = append(c.Warnings, fmt.Sprintf("A has steps %d to %d and B has %d to %d; only those in both are compared",
 			a.First(), a.branch.End, b.First(), b.branch.End))
 	}
 	c.Config = diffConfigs(a, b)
-	if err := errors.Join(c.compareHashes(ctx, a, b), c.compareInputs(a, b)); err != nil || c.Equal {
-		return c, err
+	err := errors.Join(c.compareHashes(a, b), c.compareInputs(a, b))
+	if err == nil && !c.Equal {
+		err = c.compareStates(a, b)
 	}
-	return c, c.compareStates(ctx, a, b)
+	return c.Comparison, err
 }
 
 func diffConfigs(a, b *Timeline) (keys []KeyDifference) {
@@ -95,11 +128,8 @@ func diffConfigs(a, b *Timeline) (keys []KeyDifference) {
 		slices.Collect(maps.Keys(ma.Files)), slices.Collect(maps.Keys(mb.Files)))
 	slices.Sort(all)
 	for _, key := range slices.Compact(all) {
-		d, fa, fb := KeyDifference{key, ma.Config[key], mb.Config[key]}, ma.Files[key], mb.Files[key]
-		sameFile := fa.Text == fb.Text && slices.EqualFunc(fa.Columns, fb.Columns, func(a, b sim.Column) bool {
-			return a.Name == b.Name && slices.Equal(a.Floats, b.Floats)
-		})
-		if d.A == d.B && !sameFile {
+		d := KeyDifference{key, ma.Config[key], mb.Config[key]}
+		if d.A == d.B && !sameFile(ma.Files[key], mb.Files[key]) {
 			d.B += " (other contents)"
 		}
 		if d.A != d.B {
@@ -109,11 +139,22 @@ func diffConfigs(a, b *Timeline) (keys []KeyDifference) {
 	return keys
 }
 
-func (c *Comparison) compareHashes(ctx context.Context, a, b *Timeline) error {
+func sameFile(a, b sim.File) bool {
+	return a.Text == b.Text && a.Width == b.Width && slices.Equal(a.Pixels, b.Pixels) &&
+		slices.EqualFunc(a.Columns, b.Columns, func(a, b sim.Column) bool {
+			// Compare takes two blank cells, which are NaN, as equal.
+			return a.Name == b.Name && slices.Compare(a.Floats, b.Floats) == 0 && slices.Equal(a.Texts, b.Texts)
+		})
+}
+
+func (c *differ) compareHashes(a, b *Timeline) error {
 	for step := c.From; step <= c.To; step++ {
+		if step%recording.ChunkSteps == 0 {
+			c.pause()
+		}
 		ha, errA := a.hashAt(a.branch, step)
 		hb, errB := b.hashAt(b.branch, step)
-		if err := cmp.Or(errA, errB, ctx.Err()); err != nil || ha != hb {
+		if err := cmp.Or(errA, errB, c.ctx.Err()); err != nil || ha != hb {
 			c.Step = step
 			return err
 		}
@@ -122,21 +163,25 @@ func (c *Comparison) compareHashes(ctx context.Context, a, b *Timeline) error {
 	return nil
 }
 
-func (c *Comparison) compareInputs(a, b *Timeline) error {
+func (c *differ) compareInputs(a, b *Timeline) error {
 	const most = 20
-	sa, errA := a.InputSteps(c.From, c.To)
-	sb, errB := b.InputSteps(c.From, c.To)
-	if err := cmp.Or(errA, errB); err != nil {
-		return err
-	}
-	for _, step := range slices.Compact(slices.Sorted(slices.Values(append(sa, sb...)))) {
-		ia, errA := a.Inputs(step)
-		ib, errB := b.Inputs(step)
-		if err := cmp.Or(errA, errB); err != nil || len(c.Inputs) == most {
+	for from := c.From; from < c.To; from += recording.ChunkSteps {
+		c.pause()
+		to := min(from+recording.ChunkSteps, c.To)
+		sa, errA := a.InputSteps(from, to)
+		sb, errB := b.InputSteps(from, to)
+		if err := cmp.Or(errA, errB, c.ctx.Err()); err != nil {
 			return err
 		}
-		if !sameInputs(ia, ib) {
-			c.Inputs = append(c.Inputs, InputDifference{step, ia, ib})
+		for _, step := range slices.Compact(slices.Sorted(slices.Values(append(sa, sb...)))) {
+			ia, errA := a.Inputs(step)
+			ib, errB := b.Inputs(step)
+			if err := cmp.Or(errA, errB); err != nil || len(c.Inputs) == most {
+				return err
+			}
+			if !sameInputs(ia, ib) {
+				c.Inputs = append(c.Inputs, InputDifference{step, ia, ib})
+			}
 		}
 	}
 	return nil

@@ -1,14 +1,13 @@
 package timeline
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 )
 
 // compareStates finds the fields behind the first hashes that differ.
-func (c *Comparison) compareStates(ctx context.Context, a, b *Timeline) error {
+func (c *differ) compareStates(a, b *Timeline) error {
 	if a.plan != b.plan {
 		c.Warnings = append(c.Warnings, "the runs are of revisions with different fields, which cannot be compared")
 		return nil
@@ -19,10 +18,10 @@ func (c *Comparison) compareStates(ctx context.Context, a, b *Timeline) error {
 		if sides[i], err = t.spareCursor(); err != nil {
 			return err
 		}
-		defer sides[i].release()
+		defer sides[i].Close()
 	}
 	for step := c.Step; step >= 0; {
-		failed, err := c.compareAt(ctx, sides, step)
+		failed, err := c.compareAt(sides, step)
 		if failed == nil {
 			return err
 		}
@@ -32,11 +31,15 @@ func (c *Comparison) compareStates(ctx context.Context, a, b *Timeline) error {
 	return nil
 }
 
+func (c *differ) travel(t *Timeline, step int64) error {
+	return t.travel(c.ctx, t.branch, step, func(int64) { c.pause() })
+}
+
 // compareAt fills in the fields from one step, or returns a side that cannot be brought there.
-func (c *Comparison) compareAt(ctx context.Context, sides [2]*Timeline, step int64) (failed *Timeline, err error) {
+func (c *differ) compareAt(sides [2]*Timeline, step int64) (failed *Timeline, err error) {
 	for i, t := range sides {
-		if err := t.travel(ctx, t.branch, step, nil); ctx.Err() != nil {
-			return nil, ctx.Err()
+		if err := c.travel(t, step); c.ctx.Err() != nil {
+			return nil, c.ctx.Err()
 		} else if err != nil {
 			if failed = t; step == c.Step {
 				c.Warnings = append(c.Warnings, fmt.Sprintf("this build cannot reproduce %c, made by %.200q: %v", 'A'+i, t.Build(), err))
@@ -50,19 +53,19 @@ func (c *Comparison) compareAt(ctx context.Context, sides [2]*Timeline, step int
 	if step != c.Step {
 		c.Warnings = append(c.Warnings, fmt.Sprintf("the fields are those of the nearest stored keyframe, at step %d", step))
 	} else if len(c.Fields) > 0 && c.Fields[0].Agent < 0 {
-		c.findEffect(ctx, sides)
+		c.findEffect(sides)
 	}
-	return nil, ctx.Err()
+	return nil, c.ctx.Err()
 }
 
 // findEffect follows a difference to the first step at which it reaches an agent, or failing that
 // to the first at which it is more than a changed key.
-func (c *Comparison) findEffect(ctx context.Context, sides [2]*Timeline) {
+func (c *differ) findEffect(sides [2]*Timeline) {
 	const bytesToCompare = 256 << 20
 	reach := min(max(bytesToCompare/int64(sides[0].stateSize+1), 8), 1000)
 	for step := c.Step + 1; step <= min(c.Step+reach, c.To); step++ {
 		for _, t := range sides {
-			if t.travel(ctx, t.branch, step, nil) != nil {
+			if c.travel(t, step) != nil {
 				return // The first difference stands without it.
 			}
 		}
@@ -94,6 +97,8 @@ func diffFields(sides [2]*Timeline) (fields []FieldDifference) {
 	}
 	rank := func(d FieldDifference) int {
 		switch {
+		case d.Only != "":
+			return -1
 		case d.Agent >= 0: // An agent's own field comes before its copies in some history.
 			return min(len(d.Index), 2)
 		case isKey(d):

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+
+	"github.com/retick/retick/internal/core/parallel"
 )
 
 // ErrModelChanged marks the error of opening or extending a recording whose model this program does not
@@ -14,6 +16,10 @@ var ErrModelChanged = errors.New("the model has changed")
 type changedError struct{ error }
 
 func (e changedError) Unwrap() []error { return []error{e.error, ErrModelChanged} }
+
+// ErrDone is the error of a seek to a step after the one at which the model came to its end, as
+// [sim.Done] tells. The world is at that last step.
+var ErrDone = errors.New("the run has come to its end")
 
 // errFresh marks a cursor whose world has not been put at any step yet.
 var errFresh = errors.New("the world is new")
@@ -28,7 +34,11 @@ func (e *PanicError) Error() string { return fmt.Sprintf("the model panicked: %v
 
 // contain, when deferred, turns a panic into an error.
 func contain(err *error) {
-	if r := recover(); r != nil {
+	switch r := recover().(type) {
+	case nil:
+	case *parallel.Panic:
+		*err = &PanicError{Value: r.Value, Stack: r.Stack}
+	default:
 		*err = &PanicError{Value: r, Stack: debug.Stack()}
 	}
 }

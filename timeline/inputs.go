@@ -1,8 +1,10 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/retick/retick/internal/history/recording"
@@ -48,18 +50,50 @@ func (t *Timeline) checkLogged(b *recording.Branch, step int64) error {
 // Schedule adds inputs, by step, for steps that the cursor's branch has yet to take. They are part
 // of its recording, so a run that is cut short and resumed still gets them. It keeps the slices.
 func (t *Timeline) Schedule(inputs map[int64][]sim.Input) error {
+	if len(inputs) == 0 {
+		return nil
+	}
+	if step, end := slices.Min(slices.Collect(maps.Keys(inputs))), t.Branch().End; step < end {
+		return fmt.Errorf("an input at step %d comes too late: branch %q has reached step %d", step, t.branch.Name, end)
+	}
+	if err := t.CheckSchedule(inputs); err != nil {
+		return err
+	}
+	t.store.Plan(t.branch, inputs)
+	return nil
+}
+
+// CheckSchedule refuses inputs that the world could take at no step: those that the model does not
+// have, and, where no agent is ever born, those for an agent that does not exist.
+func (t *Timeline) CheckSchedule(inputs map[int64][]sim.Input) error {
 	for _, step := range slices.Sorted(maps.Keys(inputs)) {
-		if end := t.Branch().End; step < end {
-			return fmt.Errorf("an input at step %d comes too late: branch %q has reached step %d", step, t.branch.Name, end)
-		}
 		for _, in := range inputs[step] {
-			if err := t.desc.CheckInput(in); err != nil {
+			if err := cmp.Or(t.desc.CheckInput(in), t.checkAgents(in)); err != nil {
 				return fmt.Errorf("step %d: %w", step, err)
 			}
 		}
 	}
-	if len(inputs) > 0 {
-		t.store.Plan(t.branch, inputs)
+	return nil
+}
+
+// checkAgents looks at an input's rows, and at any argument that is named for an agent.
+func (t *Timeline) checkAgents(in sim.Input) error {
+	n, fixed := t.plan.FixedAgents(t.world.State())
+	kind := slices.IndexFunc(t.desc.Inputs, func(k sim.InputKind) bool { return k.Name == in.Kind })
+	if !fixed || kind < 0 {
+		return nil
+	}
+	var ids []float64
+	for _, id := range in.Agents {
+		ids = append(ids, float64(id))
+	}
+	if at := slices.Index(t.desc.Inputs[kind].Args, "agent"); at >= 0 && at < len(in.Args) {
+		ids = append(ids, in.Args[at])
+	}
+	for _, id := range ids {
+		if id < 0 || id >= float64(n) || id != math.Floor(id) {
+			return sim.Refuse("%s: there is no agent %.15g; the IDs are 0 to %d", in.Kind, id, n-1)
+		}
 	}
 	return nil
 }

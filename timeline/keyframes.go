@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/retick/retick/internal/history/recording"
@@ -22,7 +23,16 @@ type keyframes struct {
 	bytes int64
 }
 
-func (h *history) budget() int64 { return cmp.Or(h.opts.KeyframeMemory, defaultKeyframeMemory) }
+func (h *history) budget() int64 {
+	if h.opts.KeyframeMemory == 0 && h.config.MaxMemory > 0 {
+		return min(h.config.MaxMemory/4, defaultKeyframeMemory)
+	}
+	return cmp.Or(h.opts.KeyframeMemory, defaultKeyframeMemory)
+}
+
+// copyCost returns about how many steps write as many bytes as one keyframe, as a power of two. It is
+// over 1 where the state is mostly rings, such as a radio's with a long latency.
+func (h *history) copyCost() int64 { return 1 << bits.Len(uint(h.stateSize/max(h.stepSize, 1)/2)) }
 
 // room returns the bytes that keyframes may take.
 func (h *history) room() int64 {
@@ -38,7 +48,7 @@ func (h *history) room() int64 {
 func (h *history) memorySpacing() int64 {
 	const dense = 16
 	if h.opts.KeyframeEvery == 0 && h.stateSize > largeState {
-		return dense
+		return max(dense, h.copyCost()/2)
 	}
 	return h.spacing()
 }
@@ -53,7 +63,7 @@ func (h *history) spacing() int64 {
 	for steps < widest && int64(h.stateSize) > steps*bytesPerStep {
 		steps *= 2
 	}
-	return steps
+	return max(steps, 2*h.copyCost())
 }
 
 func (k *keyframes) search(b *recording.Branch, step int64) (int, bool) {

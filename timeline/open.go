@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
@@ -60,15 +61,10 @@ func fromStore(store *recording.Store, models []sim.Model, opts Options) (*Timel
 	if err != nil {
 		return nil, changedError{err}
 	}
-	h := &history{model: model, desc: model.Describe(), opts: opts, store: store}
-	h.config = sim.Config{Values: map[string]string{}, Files: meta.Files, Workers: opts.Workers, MaxMemory: opts.MaxMemory}
-	for key, value := range meta.Config { // A model may tell a default from a value that was given.
-		if p, err := h.desc.Param(key); err != nil || p.Default != value || slices.Contains(meta.Given, key) {
-			h.config.Values[key] = value
-		}
-	}
-	if h.opts.NoHistory = false; opts.KeyframeEvery == 0 {
-		h.opts.KeyframeEvery = max(meta.KeyframeEvery, 0)
+	h := historyOf(store, model, opts)
+	if _, err := h.desc.Resolve(h.config.Values); err != nil {
+		// Not wrapped: it is no fault of the caller's config.
+		return nil, changedError{fmt.Errorf("the model's keys have changed since the recording was made: %s", err.Error())}
 	}
 	t, err := h.newCursor()
 	if err != nil {
@@ -81,6 +77,22 @@ func fromStore(store *recording.Store, models []sim.Model, opts Options) (*Timel
 		return t, t.keepOnlyEnd()
 	}
 	return t, nil
+}
+
+func historyOf(store *recording.Store, model sim.Model, opts Options) *history {
+	meta := store.Meta()
+	h := &history{model: model, desc: model.Describe(), opts: opts, store: store, unproven: true}
+	h.config = sim.Config{Values: map[string]string{}, Files: meta.Files, Workers: opts.Workers, MaxMemory: opts.MaxMemory}
+	for key, value := range meta.Config {
+		// A model may tell a default from a value that was given, and may drop a key that nobody gave.
+		if p, err := h.desc.Param(key); err == nil && p.Default != value || slices.Contains(meta.Given, key) {
+			h.config.Values[key] = value
+		}
+	}
+	if h.opts.NoHistory = false; opts.KeyframeEvery == 0 {
+		h.opts.KeyframeEvery = max(meta.KeyframeEvery, 0)
+	}
+	return h
 }
 
 func pickModel(meta recording.Meta, models []sim.Model) (sim.Model, error) {
@@ -108,14 +120,20 @@ func (t *Timeline) restoreFirst() error {
 	if err != nil {
 		return err
 	}
-	if err := t.load(snapshot); err != nil {
+	if err := t.load(snapshot); errors.Is(err, state.ErrMisfit) {
+		return changedError{err}
+	} else if err != nil {
 		return fmt.Errorf("the recording's first state is not valid: %w", err)
 	}
-	t.firstHash, t.stateSize = hash, len(snapshot)
+	t.firstHash = hash
+	t.measure(snapshot)
 	return t.check()
 }
 
 func (t *Timeline) keepOnlyEnd() error {
+	if err := t.CheckAgreement(context.Background(), nil); err != nil {
+		return err
+	}
 	if err := t.Seek(context.Background(), End, nil); err != nil {
 		return err
 	}

@@ -63,7 +63,8 @@ func (t *Timeline) restoreStored(b *recording.Branch, step int64) error {
 	} else if t.Hash() != logged {
 		t.spoiled = &MismatchError{Branch: b.Name, Step: step, Logged: logged, Replayed: t.hash}
 	} else {
-		t.branch, t.step, t.stateSize = b, step, len(snapshot)
+		t.branch, t.step = b, step
+		t.measure(snapshot)
 	}
 	return t.spoiled
 }

@@ -22,9 +22,13 @@ func (t *Timeline) Checkpoint() ([]byte, error) {
 }
 
 func (t *Timeline) writeCheckpoint(w io.Writer) (int64, error) {
+	if t.salvaged != nil {
+		return 0, t.disagreement
+	}
 	if err := t.heal(); err != nil {
 		return 0, err
 	}
+	t.stamp()
 	meta := t.store.Meta()
 	meta.Build = build()
 	store, err := recording.New(meta, t.step)
@@ -39,6 +43,7 @@ func (t *Timeline) WriteTo(w io.Writer) (int64, error) {
 	if t.opts.NoHistory {
 		return t.writeCheckpoint(w)
 	}
+	t.stamp()
 	return t.store.Export(w, t.unstored())
 }
 
@@ -54,7 +59,7 @@ func (t *Timeline) unstored() []recording.Keyframe {
 			all = append(all, k)
 		}
 	}
-	if t.spoiled == nil && t.step == t.branch.End && t.step > t.First() {
+	if t.spoiled == nil && t.salvaged == nil && t.step == t.branch.End && t.step > t.First() {
 		all = append(all, recording.Keyframe{Branch: t.branch.Owner(t.step), Step: t.step, Hash: t.Hash(), Snapshot: t.Snapshot(nil)})
 	}
 	return all
@@ -67,6 +72,7 @@ func (t *Timeline) Record(path string, overwrite bool) error {
 	if err := t.needHistory(); err != nil {
 		return err
 	}
+	t.stamp()
 	store, err := t.store.Record(path, overwrite, t.unstored())
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/history/recording"
+	"github.com/retick/retick/sim"
 )
 
 // End stands for the last step of the branch, as the target of a seek.
@@ -18,7 +19,7 @@ const End = math.MinInt64
 // It calls progress, unless that is nil, after each step that it computes, with the world at that
 // step; a step that a keyframe passes over is not computed. Once ctx is done it returns ctx's error,
 // with the world at a whole step from which another Seek goes on. If the log does not replay, the
-// cursor goes back to where it was.
+// cursor goes back to where it was. Past the log it stops with [ErrDone] at a world that has ended.
 func (t *Timeline) Seek(ctx context.Context, target int64, progress func(step int64)) error {
 	return t.seek(ctx, t.branch, target, progress)
 }
@@ -60,6 +61,8 @@ func (t *Timeline) seek(ctx context.Context, b *recording.Branch, target int64, 
 		target = end
 	}
 	switch {
+	case t.salvaged != nil:
+		return t.seekSalvaged(b, target)
 	case target < t.First():
 		return fmt.Errorf("there is no step %d: the timeline starts at step %d", target, t.First())
 	case t.opts.NoHistory && target < t.step:
@@ -82,6 +85,13 @@ func (t *Timeline) seek(ctx context.Context, b *recording.Branch, target int64, 
 	}
 	for t.step < target {
 		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if sim.Done(t.world) {
+			t.target = t.step
+			return ErrDone
+		}
+		if err := t.CheckAgreement(ctx, nil); err != nil {
 			return err
 		}
 		if err := t.extend(nil, false); err != nil {

@@ -25,6 +25,9 @@ func (t *Timeline) Step(inputs ...sim.Input) error {
 }
 
 func (t *Timeline) stepOnce(inputs []sim.Input) error {
+	if t.salvaged != nil {
+		return t.disagreement
+	}
 	if err := t.heal(); err != nil {
 		return err
 	}
@@ -46,6 +49,9 @@ func (t *Timeline) stepOnce(inputs []sim.Input) error {
 // extend takes a step that is not in the log: on the cursor's branch, or on a new one.
 func (t *Timeline) extend(given []sim.Input, fork bool) error {
 	if err := t.store.Err(); err != nil {
+		return err
+	}
+	if err := t.admitNew(context.Background()); err != nil {
 		return err
 	}
 	if t.step >= recording.MaxStep {

@@ -23,7 +23,8 @@ type Options struct {
 	// NoHistory logs and hashes nothing, so that a step costs only what the world's does. Such a
 	// timeline cannot go back, fork or record; its recording is a checkpoint.
 	NoHistory bool
-	// KeyframeMemory bounds the bytes of keyframes in memory, beside the first. Zero means 256 MiB.
+	// KeyframeMemory bounds the bytes of keyframes in memory, beside the first. Zero means 256 MiB,
+	// or a quarter of the world's limit on memory if that is less.
 	KeyframeMemory int64
 	// KeyframeEvery is the steps between keyframes. Zero means 256, and for a state of over 1 MiB
 	// more in a file and fewer in memory.
@@ -76,10 +77,15 @@ type history struct {
 
 	firstHash uint64
 	stateSize int
+	stepSize  int // the part of stateSize that a step writes
 	keyframes keyframes
 	grown     bool // steps were logged since the store was opened
 	changes   map[*recording.Branch]*changes
 	warnings  []string
+
+	unproven     bool           // the store was opened, and may be another model's
+	disagreement error          // why it is
+	salvaged     *salvagedWorld // after OpenKeyframes
 }
 
 // New makes a world and returns its timeline, at step 0 of the branch "main".
@@ -141,12 +147,30 @@ func (t *Timeline) Model() sim.Model { return t.model }
 // Config returns the config that made the world. Treat its maps as read-only.
 func (t *Timeline) Config() sim.Config { return t.config }
 
-// Values returns every key that is set or has a default, with its value at the current step.
+// Values returns every key that is set or has a default, with its value at the current step. An
+// optional key is left out if it was not given and is at its default.
 func (t *Timeline) Values() map[string]string {
 	values := map[string]string{}
 	maps.Copy(values, t.store.Meta().Config)
+	if t.salvaged != nil {
+		maps.Copy(values, t.loggedValues())
+		return values
+	}
 	maps.Copy(values, t.plan.LiveValues(t.world.State()))
+	for _, p := range t.desc.Params {
+		if _, given := t.store.Meta().Config[p.Key]; p.Optional && !given && isDefault(p, values[p.Key]) {
+			delete(values, p.Key)
+		}
+	}
 	return values
+}
+
+func isDefault(p sim.Param, value string) bool {
+	if p.Default == "" {
+		return value == "" || p.Type != sim.StringParam && (value == "0" || value == "false")
+	}
+	canonical, _ := p.Parse(value)
+	return canonical == p.Default
 }
 
 // Current returns the step that the world is at.
@@ -170,8 +194,14 @@ func (t *Timeline) Hash() uint64 {
 func (t *Timeline) Snapshot(dst []byte) []byte {
 	start := len(dst)
 	dst = t.plan.Append(slices.Grow(dst, t.stateSize), t.world.State())
-	t.stateSize = len(dst) - start
+	t.measure(dst[start:])
 	return dst
+}
+
+func (h *history) measure(snapshot []byte) {
+	if len(snapshot) != h.stateSize {
+		h.stateSize, h.stepSize = len(snapshot), state.StepBytes(snapshot)
+	}
 }
 
 // Restart drops the history, closes its file if it has one, and starts a new history at that step
@@ -198,7 +228,7 @@ func (t *Timeline) Restart(step int64, snapshot []byte) error {
 
 // Cursor returns a second cursor in the same history, with a world of its own, at the same step. Close it after use.
 func (t *Timeline) Cursor() (*Timeline, error) {
-	if err := t.needHistory(); err != nil {
+	if err := t.needReplay(); err != nil {
 		return nil, err
 	}
 	c, err := t.newCursor()
@@ -214,6 +244,9 @@ func (t *Timeline) Cursor() (*Timeline, error) {
 
 // spareCursor returns a cursor on the same branch that is at no step until it travels. Release it after use.
 func (t *Timeline) spareCursor() (*Timeline, error) {
+	if err := t.needReplay(); err != nil {
+		return nil, err
+	}
 	c, err := t.newCursor()
 	if err == nil {
 		c.branch, c.spoiled = t.branch, errFresh
@@ -246,4 +279,11 @@ func (t *Timeline) needHistory() error {
 		return ErrNoHistory
 	}
 	return nil
+}
+
+func (t *Timeline) needReplay() error {
+	if t.salvaged != nil {
+		return t.disagreement
+	}
+	return t.needHistory()
 }

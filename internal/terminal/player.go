@@ -4,6 +4,7 @@ package terminal
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -100,6 +101,9 @@ func (p *Player) Advance(ctx context.Context, elapsed time.Duration) error {
 	}
 	target := tl.Current() + move
 	_, err := tl.SeekUntil(ctx, time.Now().Add(seekSlice), tl.Branch().Name, target, nil)
+	if errors.Is(err, timeline.ErrDone) {
+		p.Last, target, err = tl.Current(), tl.Current(), nil
+	}
 	// A way back leads through an earlier keyframe, so it has to be finished even when the clock asked for it.
 	if p.jump != 0 || move < 0 {
 		p.jump = target - tl.Current()
@@ -119,6 +123,8 @@ func (p *Player) Screen(columns, rows int) []byte {
 		mode = "at the start"
 	case p.backwards:
 		mode = fmt.Sprintf("rewinding %g/s", p.Speed)
+	case now == p.Last && sim.Done(p.Timeline.World()):
+		mode = "done"
 	case now == p.Last:
 		mode = "at the end"
 	}

@@ -6,18 +6,33 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
 )
 
-// Fingerprint returns a hash of the running program, which any edit of a model changes. So does many
-// a rebuild that changes no result. It is empty where the program cannot read itself: as a library,
-// in WebAssembly, or once its file was replaced.
+// Fingerprint returns the running program's main package and a hash of its file, which any edit of a
+// model changes. So does many a rebuild that changes no result. It is empty where the program cannot
+// read itself: in WebAssembly, as a library before [LoadedFrom], or once its file was replaced.
 func Fingerprint() string { return fingerprint() }
 
 // IsThisProgram reports whether a stored fingerprint is surely that of the running program.
 func IsThisProgram(stored string) bool { return stored != "" && stored == Fingerprint() }
+
+// IsOtherBuild reports whether a stored fingerprint is surely that of another build of the running program.
+func IsOtherBuild(stored string) bool {
+	main, _, known := strings.Cut(Fingerprint(), "@")
+	return known && strings.HasPrefix(stored, main+"@") && stored != Fingerprint()
+}
+
+// LoadedFrom tells a library its own file. Call it as soon as the library is loaded, before anything else.
+func LoadedFrom(path string) {
+	programPath, isLibrary = path, true
+	programAtStart, _ = os.Stat(path)
+}
+
+var isLibrary bool
 
 // The file is noted at the start, since it may be rebuilt while the program runs.
 var programPath, programAtStart = statProgram()
@@ -30,12 +45,15 @@ func statProgram() (string, os.FileInfo) {
 
 var fingerprint = sync.OnceValue(func() string {
 	build, ok := debug.ReadBuildInfo()
-	if !ok || !slices.ContainsFunc(build.Settings, func(s debug.BuildSetting) bool {
+	if !ok || !isLibrary && !slices.ContainsFunc(build.Settings, func(s debug.BuildSetting) bool {
 		return s.Key == "-buildmode" && (s.Value == "exe" || s.Value == "pie")
 	}) {
 		return ""
 	}
-	return hashFile(programPath, programAtStart)
+	if hash := hashFile(programPath, programAtStart); hash != "" {
+		return build.Path + "@" + hash
+	}
+	return ""
 })
 
 // hashFile returns nothing unless the file is still the one that was seen.

@@ -25,12 +25,21 @@ func readMetrics(c *checker, w sim.World) (sim.World, error) {
 
 func readTables(c *checker, w sim.World) (sim.World, error) {
 	if tabulator, ok := w.(sim.Tabulator); ok {
-		for _, table := range []string{"agents", "peers"} {
+		for _, table := range tablesOf(w) {
 			c.rows.Reset()
 			tabulator.Tabulate(table, &c.rows)
 		}
 	}
 	return w, nil
+}
+
+// tablesOf includes "peers", which a model may offer without listing it.
+func tablesOf(w sim.World) []string {
+	names := sim.Tables(w)
+	if !slices.Contains(names, "peers") {
+		names = append(names, "peers")
+	}
+	return names
 }
 
 func draw(c *checker, w sim.World) (sim.World, error) {

@@ -92,6 +92,10 @@ func Check(ctx context.Context, run Run, passed func(trial string)) error {
 		}
 		passed(t.name)
 	}
+	if err := c.probeInputs(); err != nil {
+		return err
+	}
+	passed(probeTrial)
 	return nil
 }
 
@@ -200,7 +204,7 @@ func (c *checker) explain(t trial, w sim.World) error {
 	return c.fault(t, plain, w)
 }
 
-func (c *checker) fault(t trial, a, b sim.World) error {
+func (c *checker) fault(t trial, a, b sim.World) *Fault {
 	f := &Fault{Trial: t.name, Step: c.step, Cause: t.cause, What: "the hashes differ"}
 	if names := unsaved(reflect.TypeOf(a.State())); len(names) > 0 && t.between != nil {
 		f.Cause += ". The unsaved fields are: " + strings.Join(names, ", ")
@@ -212,9 +216,15 @@ func (c *checker) fault(t trial, a, b sim.World) error {
 	}
 	d := all[max(slices.IndexFunc(all, func(d state.Difference) bool { return d.Agent >= 0 }), 0)]
 	f.Field, f.What = d.Field, d.Field
-	if d.Agent >= 0 {
+	switch {
+	case d.Only != "":
+		f.What = fmt.Sprintf("agent %d exists in only one run", d.Agent)
+		return f
+	case len(d.Cell) == 2:
+		f.What += fmt.Sprintf(" of the cell x=%d, y=%d", d.Cell[0], d.Cell[1])
+	case d.Agent >= 0:
 		f.What += fmt.Sprintf(" of agent %d", d.Agent)
-	} else if len(d.Index) > 0 {
+	case len(d.Index) > 0:
 		f.What += fmt.Sprint(" at ", d.Index)
 	}
 	f.What += fmt.Sprintf(" is %v in one run and %v in the other", d.A, d.B)

@@ -91,6 +91,7 @@ func (s *Store) Fork(name string, parent *Branch, step int64, inherit Inherit) (
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.saveSignature()
 	s.seal(parent.Owner(step)) // A file cut anywhere must hold the step that a branch starts from.
 	b := s.addBranch(name, parent, step, inherit)
 	b.unsaved, s.unsaved = true, true

@@ -33,6 +33,7 @@ const (
 	kindBranch   = 'B'
 	kindSteps    = 'S'
 	kindKeyframe = 'K'
+	kindProgram  = 'P'
 	kindIndex    = 'I'
 	kindEnd      = 'E'
 )
@@ -101,6 +102,8 @@ func (h header) String() string {
 		return "the config"
 	case kindFiles:
 		return "the input files"
+	case kindProgram:
+		return "the fingerprint of a program"
 	case kindBranch:
 		return "the entry of a branch"
 	case kindSteps:

@@ -27,7 +27,7 @@ func (e entry) end() int64 { return e.step + int64(e.count) }
 
 // listed reports whether the index lists chunks of that kind.
 func listed(kind byte) bool {
-	return kind == kindMeta || kind == kindFiles || kind == kindBranch || kind == kindSteps || kind == kindKeyframe
+	return kind == kindMeta || kind == kindFiles || kind == kindBranch || kind == kindSteps || kind == kindKeyframe || kind == kindProgram
 }
 
 // addEntry joins small chunks of steps, so that the index of a run flushed at every step stays small.
@@ -61,6 +61,15 @@ func (s *Store) attach(e entry) {
 	}
 }
 
+// indexPayload lists only what the last index does not, after an entry for that index. So a file that
+// is closed many times grows in proportion to what it holds.
+func (s *Store) indexPayload() (dst []byte) {
+	if s.indexed > 0 {
+		dst = appendEntries(dst, []entry{s.lastIndex})
+	}
+	return appendEntries(dst, s.index[s.indexed:])
+}
+
 func appendEntries(dst []byte, entries []entry) []byte {
 	for _, e := range entries {
 		dst = le.AppendUint32(le.AppendUint16(append(dst, e.kind, e.flags), e.count), e.branch)
@@ -78,7 +87,7 @@ func parseEntry(b []byte) entry {
 func (s *Store) admit(e entry) error {
 	var payload []byte
 	var err error
-	if e.kind == kindMeta || e.kind == kindFiles || e.kind == kindBranch {
+	if e.kind == kindMeta || e.kind == kindFiles || e.kind == kindBranch || e.kind == kindProgram {
 		if _, payload, err = s.readChunk(e.offset, e.kind); err != nil {
 			return err
 		}
@@ -95,6 +104,8 @@ func (s *Store) admit(e entry) error {
 		err = json.Unmarshal(payload, &s.meta)
 	case e.kind == kindFiles:
 		err = s.meta.parseFiles(payload)
+	case e.kind == kindProgram:
+		s.meta.Program = string(payload)
 	case e.kind == kindBranch:
 		err = s.parseBranch(e, payload)
 	case int(e.branch) >= len(s.branches):

@@ -70,7 +70,7 @@ func (s *Store) eachSpan(b *Branch, from, to int64, visit func(owner *Branch, fl
 		s.eachSpan(b.Parent, from, min(to, b.Start), visit)
 	}
 	tail := entry{flags: b.tail.flags, step: b.tail.first, count: uint16(len(b.tail.hashes))}
-	for _, spans := range [][]entry{b.spans[max(before(b.spans, from)-1, 0):], {tail}} {
+	for _, spans := range [][]entry{b.spans[max(before(b.spans, from)-1, 0):before(b.spans, max(from, to))], {tail}} {
 		for _, e := range spans {
 			if lo, hi := max(from, e.step), min(to, e.end()); lo < hi {
 				visit(b, e.flags, lo, hi)

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 
@@ -19,8 +20,10 @@ type Meta struct {
 	// KeyframeEvery is the spacing that the user asked for, or zero.
 	KeyframeEvery int64 `json:"keyframe_every"`
 	// Build names the program that started the recording.
-	Build string              `json:"build"`
-	Files map[string]sim.File `json:"-"`
+	Build string `json:"build"`
+	// Program is the fingerprint of a program that is known to give all the logged steps, or empty.
+	Program string              `json:"program,omitempty"`
+	Files   map[string]sim.File `json:"-"`
 }
 
 // storedFiles is the payload of the files chunk, which is a snapshot like any state.
@@ -31,11 +34,30 @@ type storedFile struct {
 	Key, Name, Text string
 	Lines           []int
 	Columns         []storedColumn
+	Width, Height   int        `sim:",optional"`
+	Pixels          [][4]uint8 `sim:",optional"`
 }
 
 type storedColumn struct {
 	Name   string
 	Floats []float64
+	IsText bool     `sim:",optional"`
+	Texts  []string `sim:",optional"`
+}
+
+// Sign notes the program that gives all the logged steps. A file learns of it with its next step or
+// branch, so that it is not changed for that alone.
+func (s *Store) Sign(program string) {
+	if program != s.meta.Program {
+		s.meta.Program, s.unsigned = program, s.Recording()
+	}
+}
+
+func (s *Store) saveSignature() {
+	if s.unsigned {
+		s.unsigned = false
+		s.enqueue(header{kind: kindProgram}, []byte(s.meta.Program))
+	}
 }
 
 func (s *Store) enqueueMeta() error {
@@ -50,9 +72,12 @@ func (s *Store) enqueueMeta() error {
 	var stored storedFiles
 	for _, key := range slices.Sorted(maps.Keys(s.meta.Files)) {
 		f := s.meta.Files[key]
-		file := storedFile{Key: key, Name: f.Name, Text: f.Text, Lines: f.Lines}
+		file := storedFile{Key: key, Name: f.Name, Text: f.Text, Lines: f.Lines, Width: f.Width, Height: f.Height}
 		for _, c := range f.Columns {
-			file.Columns = append(file.Columns, storedColumn{c.Name, c.Floats})
+			file.Columns = append(file.Columns, storedColumn{c.Name, c.Floats, c.Type == sim.TextColumn, c.Texts})
+		}
+		for _, c := range f.Pixels {
+			file.Pixels = append(file.Pixels, [4]uint8{c.R, c.G, c.B, c.A})
 		}
 		stored.Files = append(stored.Files, file)
 	}
@@ -74,11 +99,27 @@ func (m *Meta) parseFiles(payload []byte) error {
 	}
 	m.Files = map[string]sim.File{}
 	for _, f := range stored.Files {
-		file := sim.File{Name: f.Name, Text: f.Text, Lines: f.Lines}
-		for _, c := range f.Columns {
-			file.Columns = append(file.Columns, sim.Column{Name: c.Name, Type: sim.FloatColumn, Floats: c.Floats})
+		if m.Files[f.Key], err = f.file(); err != nil {
+			return err
 		}
-		m.Files[f.Key] = file
 	}
 	return nil
+}
+
+func (f storedFile) file() (sim.File, error) {
+	file := sim.File{Name: f.Name, Text: f.Text, Lines: f.Lines, Width: f.Width, Height: f.Height}
+	if n := len(f.Pixels); min(f.Width, f.Height) < 0 || max(f.Width, f.Height) > n || f.Width*f.Height != n {
+		return file, errors.New("a picture is not of the size that it claims")
+	}
+	for _, p := range f.Pixels {
+		file.Pixels = append(file.Pixels, sim.Color{R: p[0], G: p[1], B: p[2], A: p[3]})
+	}
+	for _, c := range f.Columns {
+		column := sim.Column{Name: c.Name, Type: sim.FloatColumn, Floats: c.Floats}
+		if c.IsText {
+			column = sim.Column{Name: c.Name, Type: sim.TextColumn, Texts: c.Texts}
+		}
+		file.Columns = append(file.Columns, column)
+	}
+	return file, nil
 }

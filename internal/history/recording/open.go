@@ -65,26 +65,58 @@ func (s *Store) readIndex() (found bool, err error) {
 	if found = err == nil && end.kind == kindEnd; !found {
 		return false, nil
 	}
-	h, payload, err := s.readChunk(end.step, kindIndex)
+	parts, err := s.readIndexParts(end.step)
 	if err != nil {
 		return true, err
 	}
-	if end.step+headerSize+int64(h.stored) != last || len(payload)%entrySize != 0 {
+	if s.lastIndex = parts[0].entry; end.step+s.lastIndex.size != last {
 		return true, damage(end.step, "the index is not of the right size")
 	}
 	next := int64(prefixSize)
-	for b := range slices.Chunk(bytes.Clone(payload), entrySize) {
-		e := parseEntry(b)
-		if e.offset < next || e.offset > end.step || e.size < headerSize+8*int64(e.count) || e.size > end.step-e.offset {
-			return true, damage(end.step, "the index lists a chunk that cannot be there")
-		}
-		if next = e.offset + e.size; listed(e.kind) {
-			if err := s.admit(e); err != nil {
-				return true, err
+	for _, part := range slices.Backward(parts) {
+		for b := range slices.Chunk(part.entries, entrySize) {
+			e := parseEntry(b)
+			if e.offset < next || e.offset > part.offset || e.size < headerSize+8*int64(e.count) || e.size > part.offset-e.offset {
+				return true, damage(part.offset, "the index lists a chunk that cannot be there")
+			}
+			if next = e.offset + e.size; listed(e.kind) {
+				if err := s.admit(e); err != nil {
+					return true, err
+				}
 			}
 		}
 	}
+	s.indexed = len(s.index)
 	return true, nil
+}
+
+// An indexPart is one index chunk, and its payload.
+type indexPart struct {
+	entry
+	entries []byte
+}
+
+// readIndexParts returns the index chunk at that offset, and then each earlier one that it continues.
+func (s *Store) readIndexParts(offset int64) (parts []indexPart, err error) {
+	for held := int64(0); ; {
+		h, payload, err := s.readChunk(offset, kindIndex)
+		if err != nil {
+			return nil, err
+		}
+		// No chunk is smaller than its entry, which bounds what a forged chain can take.
+		if held += int64(len(payload)); len(payload)%entrySize != 0 || held > min(s.medium.size, s.limit) {
+			return nil, damage(offset, "the index is not of the right size")
+		}
+		parts = append(parts, indexPart{entryOf(h, offset, headerSize+int64(h.stored)), bytes.Clone(payload)})
+		if len(payload) == 0 || payload[0] != kindIndex {
+			return parts, nil
+		}
+		earlier := parseEntry(payload).offset
+		if earlier >= offset {
+			return nil, damage(offset, "the index lists a chunk that cannot be there")
+		}
+		offset = earlier
+	}
 }
 
 // recover finds the chunks of a file without a sound index, from their headers.
@@ -110,7 +142,13 @@ func (s *Store) recover(indexErr error) error {
 }
 
 // lastStep returns the end of the branch that was written last.
-func (s *Store) lastStep() int64 { return s.branches[s.index[len(s.index)-1].branch].End }
+func (s *Store) lastStep() int64 {
+	last := len(s.index) - 1
+	for s.index[last].kind == kindProgram {
+		last--
+	}
+	return s.branches[min(int(s.index[last].branch), len(s.branches)-1)].End
+}
 
 // scan admits the chunks in order, and returns where the last whole one ends.
 func (s *Store) scan(payloads bool) (offset int64, err error) {

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -15,11 +16,15 @@ type Store struct {
 	damage   error // that stopped the scan of a file with no index
 
 	// mu guards the rest, and each branch's chunks and tail, against the writer.
-	mu      sync.Mutex
-	medium  medium
-	file    file
-	index   []entry
-	unsaved bool // some branch is
+	mu     sync.Mutex
+	medium medium
+	file   file
+	index  []entry
+	// indexed is how many of those entries the last index chunk and the ones before it list.
+	indexed   int
+	lastIndex entry
+	unsaved   bool // some branch is
+	unsigned  bool // the file lacks the program in meta
 	writer
 
 	recent [2]decoded // Two, for a branch that reads its parent beside itself.
@@ -68,6 +73,10 @@ func (s *Store) Size() (memory, disk int64) {
 		disk = s.medium.fileSize
 	}
 	memory = s.medium.size - disk + int64(s.queued+2*entrySize*len(s.index))
+	memory += int64(cap(s.packed) + cap(s.plain) + s.chunkBytes)
+	for _, buffer := range slices.Concat(s.spare[0], s.spare[1]) {
+		memory += int64(cap(buffer))
+	}
 	for _, b := range s.branches {
 		memory += int64(cap(b.tail.data) + 16*cap(b.tail.hashes))
 	}
@@ -79,6 +88,7 @@ func (s *Store) Append(b *Branch, inputs Inputs, actions bool, hash uint64) {
 	const chunkBytes = 1 << 20
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.saveSignature()
 	b.tail.add(inputs, actions, hash)
 	b.End++
 	if b.End%ChunkSteps == 0 || len(b.tail.data) >= chunkBytes {

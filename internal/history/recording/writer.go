@@ -14,15 +14,16 @@ import (
 // writer is the queue of chunks on their way to the medium. While a file is being recorded, a
 // goroutine compresses and writes them, so that a step pays for neither.
 type writer struct {
-	queue    []job
-	queued   int  // bytes
-	busy     bool // the first job is being written
-	progress sync.Cond
-	spare    [2][][]byte // payload buffers: for steps, and for keyframes
-	chunk    []byte
-	unsealed bool             // there are chunks after the last index
-	output   *atomicfile.File // the store's file, if it may be written
-	synced   int64            // bytes of it that are surely on the disk
+	queue      []job
+	queued     int  // bytes
+	busy       bool // the first job is being written
+	progress   sync.Cond
+	spare      [2][][]byte // payload buffers: for steps, and for keyframes
+	chunk      []byte      // the writer's alone, so chunkBytes tells others its size
+	chunkBytes int
+	unsealed   bool             // there are chunks after the last index
+	output     *atomicfile.File // the store's file, if it may be written
+	synced     int64            // bytes of it that are surely on the disk
 
 	wake, stop chan struct{}
 	stopped    sync.WaitGroup
@@ -103,6 +104,7 @@ func (s *Store) advance() {
 	} else if j.kind == kindKeyframe {
 		s.chunk = nil
 	}
+	s.chunkBytes = cap(s.chunk)
 	s.queue, s.queued = slices.Delete(s.queue, 0, 1), s.queued-len(j.payload)
 	s.busy, s.unsealed = false, j.kind != kindEnd
 	s.progress.Broadcast()
@@ -182,7 +184,7 @@ func (s *Store) finish() error {
 	s.sealAll()
 	s.drain()
 	if s.unsealed {
-		s.enqueue(header{kind: kindIndex}, appendEntries(nil, s.index))
+		s.enqueue(header{kind: kindIndex}, s.indexPayload())
 		s.enqueue(header{kind: kindEnd, step: s.medium.size}, nil)
 		s.drain()
 	}
