@@ -47,7 +47,7 @@ func TestDiffFollowsAChangedKeyToItsFirstEffect(t *testing.T) {
 	a, b := start(t, subject{model: model}, timeline.Options{}), start(t, subject{model, map[string]string{"opens": "17"}, nil}, timeline.Options{})
 	ok(t, errors.Join(a.Seek(t.Context(), 30, nil), b.Seek(t.Context(), 20, nil)))
 	c := get(timeline.Diff(t.Context(), a, b))(t)
-	equal(t, fmt.Sprint(c.Step, c.Fields, c.EffectStep, *c.Effect, c.Config), "0 [{params.opens [] -1 0 17}] 17 {balance [] -1 0 1} [{opens 0 17}]")
+	equal(t, fmt.Sprint(c.Step, c.Fields, c.EffectStep, *c.Effect, c.Config), "0 [{params.opens [] -1 0 17  [] []}] 17 {balance [] -1 0 1  [] []} [{opens 0 17}]")
 	fails(t, errors.New(c.Warnings[0]), "only those in both are compared")
 
 	_, err := timeline.Diff(t.Context(), a, ranTo(t, 1, timeline.Options{}))
@@ -78,7 +78,7 @@ func TestARecordingThatThisBuildCannotReproduce(t *testing.T) {
 	ok(t, loaded.Seek(t.Context(), 40, nil))
 
 	c := get(timeline.Diff(t.Context(), here, loaded))(t)
-	equal(t, fmt.Sprint(c.Step, c.FieldsStep, c.Fields), "21 32 [{balance [] -1 320 321}]")
+	equal(t, fmt.Sprint(c.Step, c.FieldsStep, c.Fields), "21 32 [{balance [] -1 320 321  [] []}]")
 	equal(t, strings.Contains(c.Warnings[0], "this build cannot reproduce B"), true)
 	equal(t, strings.Contains(c.Warnings[1], "nearest stored keyframe, at step 32"), true)
 }

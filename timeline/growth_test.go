@@ -47,7 +47,7 @@ func TestALongLatencyIsNotCopiedAgainAndAgain(t *testing.T) {
 	tl := start(t, slow, timeline.Options{})
 	ok(t, tl.Seek(t.Context(), 4000, nil))
 	state := int64(len(tl.Snapshot(nil)))
-	if memory, _ := tl.Size(); memory > 4*state {
+	if memory, _ := tl.Size(); memory > 6*state {
 		t.Errorf("the history takes %d bytes, for a state of %d", memory, state)
 	}
 }

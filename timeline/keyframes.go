@@ -48,7 +48,7 @@ func (h *history) room() int64 {
 func (h *history) memorySpacing() int64 {
 	const dense = 16
 	if h.opts.KeyframeEvery == 0 && h.stateSize > largeState {
-		return max(dense, h.copyCost()/2)
+		return max(dense, 2*h.copyCost())
 	}
 	return h.spacing()
 }
@@ -63,7 +63,7 @@ func (h *history) spacing() int64 {
 	for steps < widest && int64(h.stateSize) > steps*bytesPerStep {
 		steps *= 2
 	}
-	return max(steps, 2*h.copyCost())
+	return max(steps, 4*h.copyCost())
 }
 
 func (k *keyframes) search(b *recording.Branch, step int64) (int, bool) {
