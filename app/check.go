@@ -68,6 +68,7 @@ func (p *program) check(ctx context.Context, name string, f *checkFlags) error {
 	if err := config.Join(err, inputsErr); err != nil {
 		return err
 	}
+	p.say(nil, run.Warnings)
 	if info, err := os.Stat(f.source); f.source != "" && (err != nil || !info.IsDir()) {
 		return usagef("--source: there is no folder %s", f.source)
 	}

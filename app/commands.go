@@ -25,5 +25,6 @@ func (p *program) commands() []*cobra.Command {
 		p.playCommand(),
 		p.viewCommand(),
 		p.newCommand(),
+		p.pythonCommand(),
 	}
 }

@@ -52,9 +52,9 @@ func (f *configFlags) load(model sim.Model, defaultSteps int64) (*config.Run, er
 	fromFlags, err := config.ParseSets(f.sets)
 	settings, faults = append(settings, fromFlags...), append(faults, err)
 	if f.steps != "" {
-		settings = append(settings, config.Setting{Key: "steps", Value: f.steps, Source: "--steps"})
+		settings = append(settings, config.Setting{Key: "steps", Value: f.steps, Source: config.StepsFlag})
 	}
-	run, err := config.Load(model.Describe(), settings, config.FromDisk)
+	run, err := config.LoadWithin(model.Describe(), settings, config.FromDisk, int64(f.maxMemory))
 	if err := config.Join(append(faults, err)...); err != nil {
 		return nil, err
 	}

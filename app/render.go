@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/render"
@@ -155,6 +156,20 @@ func (s *shooting) drawStep(ctx context.Context, step int64) error {
 	return nil
 }
 
+// fit returns the size of the picture, if there is memory for it.
+func (s *shooting) fit(animated bool) (width, height int, err error) {
+	width, height = render.Fit(&s.frame, s.flags.size.width, s.flags.size.height)
+	need, animation := render.Memory(&s.frame, width, height)
+	if animated {
+		need = animation
+	}
+	what := fmt.Sprintf("a picture of %dx%d", width, height)
+	if err := memory.Check(what, need, int64(s.flags.maxMemory), "lower --size"); err != nil {
+		return 0, 0, usageError{err}
+	}
+	return width, height, nil
+}
+
 func (s *shooting) hasNext() bool {
 	return s.lastDrawn+s.every <= s.to && (s.lastDrawn < s.Branch().End || !sim.Done(s.World()))
 }
@@ -163,7 +178,10 @@ func (s *shooting) writePNG(ctx context.Context, w io.Writer) error {
 	if err := s.drawStep(ctx, s.to); err != nil {
 		return err
 	}
-	width, height := render.Fit(&s.frame, s.flags.size.width, s.flags.size.height)
+	width, height, err := s.fit(false)
+	if err != nil {
+		return err
+	}
 	return s.renderer.PNG(w, &s.frame, width, height)
 }
 
@@ -171,7 +189,10 @@ func (s *shooting) writeGIF(ctx context.Context, w io.Writer) error {
 	if err := s.drawStep(ctx, s.from); err != nil {
 		return err
 	}
-	width, height := render.Fit(&s.frame, s.flags.size.width, s.flags.size.height)
+	width, height, err := s.fit(true)
+	if err != nil {
+		return err
+	}
 	animation := render.NewGIF(w, time.Duration(float64(time.Second)/s.flags.fps))
 	for s.cutShort == nil && animation.Add(s.renderer.Image(&s.frame, width, height)) == nil && s.hasNext() {
 		s.cutShort = s.drawStep(ctx, s.lastDrawn+s.every)

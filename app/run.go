@@ -70,6 +70,7 @@ func (p *program) run(ctx context.Context, name string, f *runFlags) error {
 	if err := config.Join(err, inputsErr); err != nil {
 		return err
 	}
+	p.say(nil, run.Warnings)
 	_, err = p.runModel(ctx, model, run, inputs, f)
 	return err
 }
@@ -80,7 +81,7 @@ func (p *program) runModel(ctx context.Context, model sim.Model, run *config.Run
 	if err := checkOutputs(run, f.metrics, f.record); err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(checkUnlocked(f.record), rehearseChanges(model, run.Config, inputs)); err != nil {
+	if err := rehearseChanges(model, run.Config, inputs); err != nil {
 		return 0, err
 	}
 	opts := forwardOnly(f.options())
@@ -121,6 +122,7 @@ func (p *program) runTo(ctx context.Context, tl *timeline.Timeline, to int64, lo
 	if err := cmp.Or(errors.Join(err, logs.close()), tl.Close()); err != nil {
 		return err
 	}
+	warnings = p.say(warnings, logs.warnings())
 	if sim.Done(tl.World()) {
 		to = tl.Current()
 		warnings = p.say(warnings, inputs.unreached(to))

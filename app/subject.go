@@ -63,9 +63,9 @@ func (p *program) openSubject(ctx context.Context, arg string, f *subjectFlags, 
 		return s, withStack(run.Locate(err))
 	}
 	if err := s.Schedule(inputs); err != nil {
-		return s, errors.Join(err, s.Close())
+		return s, errors.Join(usageError{err}, s.Close())
 	}
-	p.warn(p.say(nil, inputs.unreached(s.to)), s.World())
+	p.warn(p.say(nil, append(run.Warnings, inputs.unreached(s.to)...)), s.World())
 	return s, nil
 }
 
