@@ -59,7 +59,7 @@ func (p *program) openSubject(ctx context.Context, arg string, f *subjectFlags, 
 	if !run.HasSteps {
 		run.Config.Steps = 0 // A default length is no reason for a warning.
 	}
-	if s.Timeline, err = timeline.New(model, run.Config, timeline.Options{NoHistory: !rewinds}); err != nil {
+	if s.Timeline, err = timeline.New(model, run.Config, timeline.Options{NoHistory: !rewinds, GuardActions: true}); err != nil {
 		return s, withStack(run.Locate(err))
 	}
 	if err := s.Schedule(inputs); err != nil {
@@ -79,7 +79,7 @@ func (p *program) recordedSubject(ctx context.Context, arg string, f *subjectFla
 			return subject{}, usagef("--steps: %w", err)
 		}
 	}
-	tl, err := p.openRecording(ctx, timeline.Open, arg, timeline.Options{Workers: int(f.workers), MaxMemory: int64(f.maxMemory)})
+	tl, err := p.openRecording(ctx, timeline.Open, arg, timeline.Options{Workers: int(f.workers), MaxMemory: int64(f.maxMemory), GuardActions: true})
 	if err != nil {
 		return subject{}, err
 	}

@@ -192,6 +192,9 @@ func (t *Timeline) Hash() uint64 {
 
 // Snapshot appends the current state to dst, uncompressed and with no config, for [Timeline.Restart].
 func (t *Timeline) Snapshot(dst []byte) []byte {
+	if t.salvaged != nil { // It is no state to go on from.
+		return dst
+	}
 	start := len(dst)
 	dst = t.plan.Append(slices.Grow(dst, t.stateSize), t.world.State())
 	t.measure(dst[start:])
@@ -208,6 +211,9 @@ func (h *history) measure(snapshot []byte) {
 // from a snapshot of a world with the same config. With a nil snapshot it starts from the world as
 // it stands, which the caller may have overwritten. A bad snapshot changes nothing.
 func (t *Timeline) Restart(step int64, snapshot []byte) error {
+	if t.salvaged != nil {
+		return t.disagreement
+	}
 	if step < 0 || step > recording.MaxStep {
 		return fmt.Errorf("step %d is out of range", step)
 	}
