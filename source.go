@@ -13,7 +13,7 @@ import (
 // The checks and the test kit are left out, since they are large and no program needs them.
 //
 //go:embed LICENSE go.mod go.sum source.go
-//go:embed internal/builtin internal/core internal/files internal/history internal/kit internal/project internal/python
+//go:embed internal/builtin internal/core internal/files internal/history internal/hosting internal/kit internal/project internal/python
 //go:embed internal/server internal/shared internal/sweep internal/terminal internal/viewer internal/wasm
 //go:embed app behavior client cmd/retick dmath grid models render rng sim simtest space swarm timeline
 var source embed.FS

@@ -10,11 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retick/retick/internal/hosting"
 	"github.com/retick/retick/internal/server"
 )
 
 func (p *program) serveCommand() *cobra.Command {
-	o := server.Options{Models: p.models, Limits: server.DefaultLimits()}
+	o := server.Options{Models: p.models, Limits: hosting.DefaultLimits(), BoundHeap: true}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Host simulations over HTTP",
@@ -27,14 +28,15 @@ func (p *program) serveCommand() *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&o.Addr, "addr", server.DefaultAddr, "listen at `HOST:PORT`; port 0 picks a free one")
 	flags.StringVar(&o.Data, "data", "", "keep simulations and runs in `DIR`; otherwise they end with the server")
+	flags.BoolVar(&o.Sync, "sync", false, "wait for the disk before each answer, so that an answered step survives a power cut")
 	flags.StringVar(&o.Tokens, "tokens", "", "require one of the tokens in `FILE`; needed for any address but loopback")
 	flags.StringVar(&o.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in `FILE`")
 	flags.StringVar(&o.TLSKey, "tls-key", "", "the certificate's private key `FILE`")
 	flags.StringVar(&o.PublicURL, "public-url", "", "the `URL` that browsers reach the server by")
-	flags.DurationVar(&o.Idle, "idle", server.DefaultIdle, "move a simulation to disk when unused for this long")
+	flags.DurationVar(&o.Idle, "idle", hosting.DefaultIdle, "move a simulation to disk when unused for this long")
 	flags.Var((*workerCount)(&o.Workers), "workers", "cores that one step may use (default all)")
 	flags.Int64Var(&o.Limits.Simulations, "max-simulations", o.Limits.Simulations, "simulations, in memory or on disk")
-	flags.Var((*byteSize)(&o.Limits.MemoryBytes), "max-memory", "memory for simulations and their keyframes")
+	flags.Var((*byteSize)(&o.Limits.MemoryBytes), "max-memory", "memory for simulations and their keyframes; plan for twice this")
 	flags.Var((*byteSize)(&o.Limits.DiskBytes), "max-disk", "disk for recordings and runs")
 	flags.Var((*byteSize)(&o.Limits.BodyBytes), "max-body", "the body of one request")
 	flags.Int64Var(&o.Limits.Steps, "max-steps", o.Limits.Steps, "steps in one request")

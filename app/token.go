@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting/tokens"
 )
 
 func (p *program) tokenCommand() *cobra.Command {

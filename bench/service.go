@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"github.com/retick/retick/internal/builtin"
+	"github.com/retick/retick/internal/hosting/tokens"
 	"github.com/retick/retick/internal/server"
-	"github.com/retick/retick/internal/server/tokens"
 )
 
 func init() {

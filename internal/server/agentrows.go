@@ -12,7 +12,11 @@ import (
 
 // agentRows is numbers for each agent: an array of rows in ID order, or an object of rows by ID.
 // It keeps the JSON until it is known which input it is for.
-type agentRows struct{ raw []byte }
+type agentRows struct {
+	raw []byte
+	// bare lets a number stand for a row.
+	bare bool
+}
 
 func (a *agentRows) UnmarshalJSON(raw []byte) error {
 	a.raw = bytes.Clone(raw)
@@ -27,9 +31,25 @@ func (agentRows) Schema(huma.Registry) *huma.Schema {
 	}}
 }
 
+// agentNumbers is agentRows of one number each, which need not stand in an array. True is 1, and false 0.
+type agentNumbers agentRows
+
+func (a *agentNumbers) UnmarshalJSON(raw []byte) error {
+	a.raw, a.bare = bytes.Clone(raw), true
+	return nil
+}
+
+func (agentNumbers) Schema(huma.Registry) *huma.Schema {
+	number := &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
+	return &huma.Schema{OneOf: []*huma.Schema{
+		{Type: huma.TypeArray, Items: number, Description: "One for every agent, in ID order."},
+		{Type: huma.TypeObject, AdditionalProperties: number, Description: "By agent ID."},
+	}}
+}
+
 // input returns the rows as an input of that kind. They are valid JSON, so it need only find the numbers.
 func (a *agentRows) input(kind string, model sim.Description) (sim.Input, error) {
-	p := rowParser{in: sim.Input{Kind: kind}}
+	p := rowParser{in: sim.Input{Kind: kind}, bare: a.bare}
 	for _, k := range model.Inputs {
 		if k.Name == kind {
 			p.width = len(k.Args)
@@ -56,6 +76,7 @@ type rowParser struct {
 	in sim.Input
 	// width is that of every row, or zero until it is known.
 	width int
+	bare  bool
 }
 
 // byID reads an object, and puts its rows in ID order, so that the order of keys is no part of an input.
@@ -95,32 +116,55 @@ func (p *rowParser) Swap(i, j int) {
 
 // row reads the array of numbers at the start of text, and returns what follows it and its comma.
 func (p *rowParser) row(text []byte, agent int64) (rest []byte, err error) {
+	start := len(p.in.Args)
+	if text[0] != '[' && p.bare {
+		if text, err = p.number(text, agent); err != nil {
+			return nil, err
+		}
+		return text, p.checkWidth(1, agent)
+	}
 	if text[0] != '[' {
 		return nil, invalid("%s: the row of agent %d is not an array of numbers", p.in.Kind, agent)
 	}
-	start := len(p.in.Args)
 	for text = skipSpace(text[1:]); text[0] != ']'; {
-		end := 0
-		for text[end] > ' ' && text[end] != ',' && text[end] != ']' {
-			end++
+		if text, err = p.number(text, agent); err != nil {
+			return nil, err
 		}
-		v, err := strconv.ParseFloat(string(text[:end]), 64)
-		if err != nil {
-			return nil, invalid("%s: %.40s, in the row of agent %d, is not a finite number", p.in.Kind, text[:end], agent)
-		}
-		p.in.Args, text = append(p.in.Args, v), skipComma(text[end:])
 	}
-	got := len(p.in.Args) - start
+	return skipComma(text[1:]), p.checkWidth(len(p.in.Args)-start, agent)
+}
+
+// number reads the one at the start of text, and returns what follows it and its comma.
+func (p *rowParser) number(text []byte, agent int64) (rest []byte, err error) {
+	end := 0
+	for text[end] > ' ' && text[end] != ',' && text[end] != ']' && text[end] != '}' {
+		end++
+	}
+	var v float64
+	switch word := text[:end]; {
+	case p.bare && string(word) == "true":
+		v = 1
+	case p.bare && string(word) == "false":
+	default:
+		if v, err = strconv.ParseFloat(string(word), 64); err != nil {
+			return nil, invalid("%s: %.40s, in the row of agent %d, is not a finite number", p.in.Kind, word, agent)
+		}
+	}
+	p.in.Args = append(p.in.Args, v)
+	return skipComma(text[end:]), nil
+}
+
+func (p *rowParser) checkWidth(got int, agent int64) error {
 	if p.width == 0 {
 		p.width = got
 	}
 	if got == 0 {
-		return nil, invalid("%s: the row of agent %d is empty", p.in.Kind, agent)
+		return invalid("%s: the row of agent %d is empty", p.in.Kind, agent)
 	}
 	if got != p.width {
-		return nil, invalid("%s: the row of agent %d has %d numbers, not %d", p.in.Kind, agent, got, p.width)
+		return invalid("%s: the row of agent %d has %d numbers, not %d", p.in.Kind, agent, got, p.width)
 	}
-	return skipComma(text[1:]), nil
+	return nil
 }
 
 func skipSpace(text []byte) []byte {

@@ -2,9 +2,12 @@ package server
 
 import (
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting"
+	"github.com/retick/retick/internal/hosting/tokens"
 )
 
 // A role is what a caller may do with a simulation. Each includes those before it.
@@ -41,11 +44,17 @@ func (a access) role() role {
 
 const (
 	loginCookie = "retick_login"
-	shareCookie = "retick_share"
 	// ownerCookie needs no secret: it only keeps a browser that owns a server without tokens from
 	// being demoted by trying out its own share link.
 	ownerCookie = "retick_owner"
 )
+
+// credentials are what a caller has shown: a share link, or a token, which may have come by a login.
+type credentials struct {
+	share   *hosting.Share
+	token   tokens.Hash
+	session string
+}
 
 // authorize finds out who is calling, and refuses them unless they have the access.
 func (c *call) authorize(need access) error {
@@ -76,33 +85,44 @@ func (c *call) identify() error {
 		if strings.EqualFold(kind, "Bearer") && (c.asToken(tokens.HashOf(secret)) || c.asShare(secret)) {
 			return nil
 		}
-		if s.tokens != nil || strings.HasPrefix(secret, sharePrefix) {
+		if s.tokens != nil || strings.HasPrefix(secret, hosting.SharePrefix) {
 			return problemf(http.StatusUnauthorized, `the token is wrong or was revoked; send "Authorization: Bearer TOKEN"`)
 		}
 	}
-	loggedIn := false
-	if s.tokens == nil {
-		c.tenant, c.admin, loggedIn = s.tenant(""), true, len(c.r.CookiesNamed(ownerCookie)) > 0
-	} else if cookie, err := c.r.Cookie(loginCookie); err == nil {
-		hash, ok := s.signer.verify(forSession, cookie.Value)
-		loggedIn = ok && c.asToken(hash)
-	}
-	id := c.r.PathValue("id")
-	if cookie, err := c.r.Cookie(shareCookie); err == nil && id != "" && (!loggedIn || c.tenant.simulation(id) == nil) {
-		if c.asShare(cookie.Value) {
+	loggedIn := c.asBrowser()
+	if id := c.r.PathValue("id"); id != "" && (!loggedIn || c.tenant.Simulation(id) == nil) {
+		links := append(c.r.CookiesNamed(steerCookie), c.r.CookiesNamed(shareCookie)...)
+		if slices.ContainsFunc(links, func(link *http.Cookie) bool { return c.asShare(link.Value) }) {
 			return nil
 		}
-		c.setCookie(shareCookie, "", simulationPath(id), -1)
-		return problemf(http.StatusUnauthorized, "this share link was revoked")
+		if len(links) > 0 {
+			return problemf(http.StatusUnauthorized, "this share link was revoked, or its simulation was deleted")
+		}
 	}
 	switch {
 	case loggedIn:
 	case s.tokens == nil && c.r.Header.Get("Sec-Fetch-Site") == "same-origin":
-		c.setCookie(ownerCookie, "yes", "/", 0)
+		c.setCookie(ownerCookie, "yes", "/", shareLife)
 	case s.tokens != nil:
 		return problemf(http.StatusUnauthorized, `this server needs a token: send "Authorization: Bearer TOKEN", or log in at /login`)
 	}
 	return nil
+}
+
+// asBrowser sets the tenant that a browser has logged in as, and reports whether it has.
+func (c *call) asBrowser() bool {
+	host := c.server.host
+	if c.server.tokens == nil {
+		c.tenant, c.admin = host.Tenant(""), true
+		return len(c.r.CookiesNamed(ownerCookie)) > 0
+	}
+	cookie, err := c.r.Cookie(loginCookie)
+	if err != nil {
+		return false
+	}
+	hash, ok := host.Passes.Verify(hosting.ForSession, cookie.Value)
+	c.session = cookie.Value
+	return ok && c.asToken(hash)
 }
 
 func (c *call) asToken(hash tokens.Hash) bool {
@@ -111,7 +131,7 @@ func (c *call) asToken(hash tokens.Hash) bool {
 	}
 	entry, ok := c.server.tokens.Lookup(hash)
 	if ok {
-		c.tenant, c.token, c.admin = c.server.tenant(entry.Tenant), hash, entry.Admin
+		c.tenant, c.token, c.admin = c.server.host.Tenant(entry.Tenant), hash, entry.Admin
 	}
 	return ok
 }
@@ -119,7 +139,7 @@ func (c *call) asToken(hash tokens.Hash) bool {
 func (c *call) asShare(secret string) bool {
 	share := c.server.findShare(secret)
 	if share != nil {
-		c.tenant, c.share, c.admin = share.sim.tenant, share, false
+		c.tenant, c.share, c.admin = share.Simulation().Tenant(), share, false
 	}
 	return share != nil
 }
@@ -129,9 +149,9 @@ func (c *call) findSimulation(need role) error {
 	id := c.r.PathValue("id")
 	switch {
 	case c.share == nil:
-		c.sim, c.role = c.tenant.simulation(id), roleOwner
-	case c.share.sim.id == id:
-		c.sim, c.role = c.share.sim, c.share.role()
+		c.sim, c.role = c.tenant.Simulation(id), roleOwner
+	case c.share.Simulation().ID() == id:
+		c.sim, c.role = c.share.Simulation(), roleOf(c.share)
 	}
 	if c.sim == nil {
 		return problemf(http.StatusNotFound, "there is no simulation %.40q", id)
@@ -146,32 +166,30 @@ func (c *call) require(need role) error {
 	return nil
 }
 
-// stillAllowed reports whether the caller's token or link has outlived a long request.
-func (c *call) stillAllowed() bool {
-	if c.share != nil {
-		return c.server.shareValid(c.share)
+// stillValid reports whether credentials have outlived a long request.
+func (s *Server) stillValid(c credentials) bool {
+	ok := true
+	switch {
+	case c.share != nil:
+		c.token, ok = c.share.Issuer, s.host.FindShare(c.share.Hash) != nil
+	case c.session != "":
+		_, ok = s.host.Passes.Verify(hosting.ForSession, c.session)
 	}
-	if c.server.tokens == nil {
-		return true
+	if ok && s.tokens != nil {
+		_, ok = s.tokens.Lookup(c.token)
 	}
-	_, ok := c.server.tokens.Lookup(c.token)
 	return ok
 }
 
-// sender marks the inputs that come by a share link. The owner's have no mark, as on the command line.
-func (c *call) sender() string {
-	if c.share != nil {
-		return "link " + c.share.ID
-	}
-	return ""
+// setCookie sets a cookie that scripts cannot read and other sites cannot send. A negative age removes it.
+func (c *call) setCookie(name, value, path string, age time.Duration) {
+	http.SetCookie(c.w, &http.Cookie{
+		Name: name, Value: value, Path: path, MaxAge: int(age.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: c.isSecure(),
+	})
 }
 
-// setCookie sets a cookie that scripts cannot read and other sites cannot send. A negative age removes it.
-func (c *call) setCookie(name, value, path string, ageSeconds int) {
+func (c *call) isSecure() bool {
 	public := c.server.site.public
-	http.SetCookie(c.w, &http.Cookie{
-		Name: name, Value: value, Path: path, MaxAge: ageSeconds,
-		HttpOnly: true, SameSite: http.SameSiteStrictMode,
-		Secure: c.r.TLS != nil || public != nil && public.Scheme == "https",
-	})
+	return c.r.TLS != nil || public != nil && public.Scheme == "https"
 }

@@ -17,7 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting"
+	"github.com/retick/retick/internal/hosting/tokens"
 )
 
 // browser returns a caller that keeps cookies.
@@ -52,7 +53,7 @@ func TestALoginLinkWorksOnceAndEndsWithItsToken(t *testing.T) {
 	r.sending("Cookie", loginCookie+"="+code).get(path).refused(401, "token")
 
 	token := strings.TrimPrefix(ada.header.Get("Authorization"), "Bearer ")
-	stale := r.signer.sign(forSession, tokens.HashOf(token), time.Now().Add(-time.Second))
+	stale := r.host.Passes.Sign(hosting.ForSession, tokens.HashOf(token), time.Now().Add(-time.Second))
 	r.sending("Cookie", loginCookie+"="+stale).get(path).refused(401, "token")
 	browser.post("/logout", "").ok()
 	browser.get(path).refused(401, "/login")

@@ -6,40 +6,69 @@ import (
 	"io"
 	"net/http"
 	"os"
+
+	"github.com/retick/retick/internal/core/memory"
+	"github.com/retick/retick/internal/hosting"
 )
 
-// smallBytes is the most that a request may buffer without being counted.
-const smallBytes = 64 << 10
+// A bodyKind says how large a route's body may be.
+type bodyKind int
+
+const (
+	smallBody bodyKind = iota
+	// inputsBody has numbers for agents, so it may be only as large as the world has use for.
+	inputsBody
+	filesBody
+)
 
 // readBody takes in the whole body before any lock is held, so that a slow client delays only itself.
-func (c *call) readBody(large bool) (err error) {
-	limit, flag := c.server.limits.BodyBytes, " (--max-body)"
-	if !large && limit > maxSmallBodyBytes {
-		limit, flag = maxSmallBodyBytes, ""
-	}
-	size := c.r.ContentLength
-	if size > limit {
-		return tooLarge("the body has %s, over the limit of %s%s", formatBytes(size), formatBytes(limit), flag)
-	}
-	if size >= 0 && size <= smallBytes {
-		c.body = make([]byte, size)
-		_, err = io.ReadFull(c.r.Body, c.body)
-		return bodyProblem(err)
-	}
-	var body bytes.Buffer // It grows as the bytes arrive, not as they are promised.
-	for err == nil {
-		_, err = io.CopyN(&body, c.r.Body, smallBytes)
-		if int64(body.Len()) > limit {
-			return tooLarge("the body is over the limit of %s%s", formatBytes(limit), flag)
-		}
-		if err := c.hold(int64(body.Len()) - c.held); err != nil {
+func (c *call) readBody(kind bodyKind) error {
+	if size := c.r.ContentLength; size >= 0 {
+		if err := c.admitBody(kind, size, size); err != nil {
 			return err
 		}
+		c.body = make([]byte, size)
+		_, err := io.ReadFull(c.r.Body, c.body)
+		return bodyProblem(err)
 	}
-	if c.body = body.Bytes(); errors.Is(err, io.EOF) {
-		return nil
+	var body bytes.Buffer
+	for {
+		n, err := io.CopyN(&body, c.r.Body, hosting.SmallBytes/4)
+		if err := c.admitBody(kind, int64(body.Len()), 3*n); err != nil { // A buffer that doubles holds both sizes for a moment.
+			return err
+		}
+		if c.body = body.Bytes(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return bodyProblem(err)
+		}
 	}
-	return bodyProblem(err)
+}
+
+// admitBody checks the size of the body so far, and counts the memory that it is about to take.
+func (c *call) admitBody(kind bodyKind, size, more int64) error {
+	limit, why := c.server.host.Limits().BodyBytes, " (--max-body)"
+	switch {
+	case kind == smallBody && limit > maxSmallBodyBytes:
+		limit, why = maxSmallBodyBytes, ""
+	case kind == inputsBody && size > maxInputBytes && size <= limit:
+		setup, err := c.sim.Setup(c)
+		if err != nil {
+			return err
+		}
+		limit, why = maxInputBytes+inputBytesPerByte*setup.WorldBytes, " for the inputs of a world of this size"
+	}
+	if size > limit {
+		return tooLarge("the body has %s, over the limit of %s%s", memory.Format(size), memory.Format(limit), why)
+	}
+	return c.loan.Take("the body", more, "send less at once")
+}
+
+// admitDecoding counts what the body will take as values: the decoder's copies of its text, and a number
+// in a growing slice for each item of an array or line of a table.
+func (c *call) admitDecoding() error {
+	items := bytes.Count(c.body, []byte{','}) + bytes.Count(c.body, []byte(`\n`))
+	return c.loan.Take("decoding the body", 3*int64(len(c.body))+16*int64(items), "send less at once")
 }
 
 func bodyProblem(err error) error {
@@ -50,25 +79,4 @@ func bodyProblem(err error) error {
 		return problemf(http.StatusRequestTimeout, "the body took over %v to arrive", readTimeout)
 	}
 	return problemf(http.StatusBadRequest, "the body was cut short")
-}
-
-// hold counts a buffer that the request keeps until it ends, which a slow client can put off.
-// It refuses only if other requests hold too much, so that any one answer can be had.
-func (c *call) hold(bytes int64) error {
-	if c.tenant == nil || c.held+bytes <= smallBytes {
-		return nil
-	}
-	m := &c.tenant.bodies
-	if m.used.Load()-c.held >= m.limit {
-		return overQuota("too many large bodies are on their way at once")
-	}
-	m.add(bytes)
-	c.held += bytes
-	return nil
-}
-
-func (c *call) letGo() {
-	if c.held > 0 {
-		c.tenant.bodies.release(c.held)
-	}
 }

@@ -13,6 +13,8 @@ func appendCell(dst []byte, c *sim.Column, row int) []byte {
 	switch {
 	case row < len(c.Floats):
 		return appendNumber(dst, c.Floats[row])
+	case row < len(c.Ints) && c.Unsigned:
+		return strconv.AppendUint(dst, uint64(c.Ints[row]), 10)
 	case row < len(c.Ints):
 		return strconv.AppendInt(dst, c.Ints[row], 10)
 	case row < len(c.Texts):

@@ -2,24 +2,26 @@ package server
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/files/config"
+	"github.com/retick/retick/internal/hosting"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/timeline"
 )
 
 type createRequest struct {
 	Model       string       `json:"model,omitempty" doc:"Unless given: swarm, or on a server without it the first model."`
+	Name        string       `json:"name,omitempty" doc:"For people to know it by."`
 	Config      configValues `json:"config,omitempty"`
 	Files       textFiles    `json:"files,omitempty" doc:"The text of each file that the config names, by name."`
-	FilesBase64 binaryFiles  `json:"files_base64,omitempty" doc:"The same for files that are not UTF-8, such as Parquet."`
+	FilesBase64 binaryFiles  `json:"files_base64,omitempty" doc:"The same for files that are not UTF-8, such as Parquet and PNG."`
+	Like        string       `json:"like,omitempty" doc:"The ID of a simulation of the same model, whose files stand in for those that the config names and that are not sent."`
 }
 
 type (
@@ -40,7 +42,7 @@ type configValues map[string]any
 
 func (v *configValues) UnmarshalJSON(raw []byte) error {
 	if len(raw) > maxSmallBodyBytes {
-		return tooLarge("config: it may have at most %s; long text belongs in files", formatBytes(maxSmallBodyBytes))
+		return tooLarge("config: it may have at most %s; long text belongs in files", memory.Format(maxSmallBodyBytes))
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()
@@ -58,36 +60,68 @@ func (configValues) Schema(huma.Registry) *huma.Schema {
 }
 
 func (s *Server) createSimulation(c *call, in *createRequest) (*status, error) {
-	model, err := s.model(in.Model)
+	model, err := s.host.Model(in.Model)
 	if err != nil {
 		return nil, err
 	}
-	return s.host(c, func(room *reservation) (*timeline.Timeline, error) {
-		settings, err := in.settings(model.Describe())
-		if err != nil {
+	var kept map[string]sim.File
+	if in.Like != "" {
+		if kept, err = c.filesOf(in.Like, model.Describe()); err != nil {
 			return nil, err
 		}
-		settings.Workers, settings.MaxMemory = s.options.Workers, s.limits.MemoryBytes
-		return timeline.New(meteredModel{model, room}, settings, s.timelineOptions())
-	})
-}
-
-func (s *Server) model(name string) (sim.Model, error) {
-	var names []string
-	name = strings.TrimSpace(name)
-	for _, m := range s.options.Models {
-		if names = append(names, m.Describe().Name); strings.EqualFold(m.Describe().Name, cmp.Or(name, "swarm")) {
-			return m, nil
+	}
+	return c.created(c.tenant.Create(c, c.birth(in.Name), model, func() (sim.Config, error) {
+		var maxBytes int64
+		if len(in.Files)+len(in.FilesBase64) > 0 { // A small file may unpack to a large table or picture.
+			maxBytes = c.loan.TakeHalf()
+			defer c.loan.GiveBack(maxBytes)
 		}
-	}
-	if name == "" && len(names) > 0 {
-		return s.options.Models[0], nil
-	}
-	return nil, invalid("unknown model %.80q; this server has %s%s", name, strings.Join(names, ", "), suggest.Hint(name, names))
+		return in.settings(model.Describe(), kept, maxBytes)
+	}))
 }
 
-// settings checks the config. It opens no file but those that came with the request.
-func (in *createRequest) settings(model sim.Description) (sim.Config, error) {
+func (c *call) filesOf(id string, model sim.Description) (map[string]sim.File, error) {
+	other := c.tenant.Simulation(id)
+	if other == nil {
+		return nil, invalid("like: there is no simulation %.40q", id)
+	}
+	setup, err := other.Setup(c)
+	if err == nil && setup.Model.Name != model.Name {
+		err = invalid("like: that simulation is of the model %s, not %s", setup.Model.Name, model.Name)
+	}
+	return setup.Config.Files, err
+}
+
+const retryKeyHeader = "Idempotency-Key"
+
+func (c *call) birth(name string) hosting.Birth {
+	return hosting.Birth{Name: name, RetryKey: c.r.Header.Get(retryKeyHeader), Request: c.body}
+}
+
+// created is statusOf for a new simulation.
+func (c *call) created(st *hosting.Status, err error) (*status, error) {
+	if c.role = roleOwner; err == nil {
+		c.w.Header().Set("Location", simulationPath(st.ID))
+	}
+	return c.statusOf(st, err)
+}
+
+func simulationPath(id string) string { return "/v1/simulations/" + id }
+
+type renameRequest struct {
+	Name string `json:"name" doc:"An empty one takes the name away."`
+}
+
+func (s *Server) rename(c *call, in *renameRequest) (*summary, error) {
+	err := c.sim.Rename(in.Name)
+	return new(summary(c.sim.Summary())), err
+}
+
+func (s *Server) deleteSimulation(c *call, _ *none) (*none, error) { return nil, c.sim.Delete() }
+
+// settings checks the config. It opens no file but those that came with the request. Kept holds, by key,
+// files that have been read before.
+func (in *createRequest) settings(model sim.Description, kept map[string]sim.File, maxBytes int64) (sim.Config, error) {
 	settings, err := config.FromMap(in.Config)
 	faults := []error{err}
 	settings = slices.DeleteFunc(settings, func(s config.Setting) bool {
@@ -107,9 +141,23 @@ func (in *createRequest) settings(model sim.Description) (sim.Config, error) {
 		}
 		files[name] = contents
 	}
-	run, err := config.Load(model, settings, config.FromBytes(files))
+	reused := map[string]string{}
+	settings = slices.DeleteFunc(settings, func(s config.Setting) bool {
+		_, sent := files[s.Value]
+		if file, has := kept[s.Key]; has && !sent && (file.Name == s.Value || filepath.Base(file.Name) == filepath.Base(s.Value)) {
+			reused[s.Key] = s.Value
+		}
+		return reused[s.Key] != ""
+	})
+	run, err := config.LoadWithin(model, settings, config.FromBytes(files), maxBytes)
 	if err := config.Join(append(faults, err)...); err != nil {
 		return sim.Config{}, err
+	}
+	for key, name := range reused {
+		if run.Config.Files == nil {
+			run.Config.Files = map[string]sim.File{}
+		}
+		run.Config.Values[key], run.Config.Files[key] = name, kept[key]
 	}
 	return run.Config, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -24,9 +25,6 @@ func (s *Server) decode(body []byte, into any, schema *huma.Schema, validate boo
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
 	if len(body) == 0 {
 		body = []byte("{}")
-	}
-	if quick, ok := into.(interface{ decodeQuickly([]byte) bool }); ok && quick.decodeQuickly(body) {
-		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
@@ -80,6 +78,23 @@ func (s *Server) decodeProblem(err error, schema *huma.Schema) error {
 	}
 	return invalid("%v", err)
 }
+
+// whole is an integer in a body. As in JSON Schema, 2.0 and 1e3 are integers too.
+type whole int64
+
+func (w *whole) UnmarshalJSON(raw []byte) error {
+	n, err := strconv.ParseInt(string(raw), 10, 64)
+	if err != nil && string(raw) != "null" {
+		v, err := strconv.ParseFloat(string(raw), 64)
+		if n = int64(v); err != nil || v != math.Trunc(v) || math.Abs(v) > 1<<53 {
+			return &json.UnmarshalTypeError{Value: string(raw), Type: reflect.TypeFor[int64]()}
+		}
+	}
+	*w = whole(n)
+	return nil
+}
+
+func (w *whole) orNil() *int64 { return (*int64)(w) }
 
 // decodeFew refuses an array or object with too many items before decoding it, since each item may
 // take a hundred times its text in memory. The JSON is valid.

@@ -10,9 +10,13 @@ import (
 	"strings"
 
 	"github.com/retick/retick/internal/files/table"
-	"github.com/retick/retick/internal/server/frames"
+	"github.com/retick/retick/internal/hosting"
+	"github.com/retick/retick/internal/hosting/frames"
 	"github.com/retick/retick/sim"
 )
+
+// readingBytes is about what a stream of rows holds: a page of each column, and a batch as text.
+const readingBytes = 4 << 20
 
 func (s *Server) getFrames(c *call) error {
 	name, query := c.r.PathValue("name"), c.r.URL.Query()
@@ -24,7 +28,10 @@ func (s *Server) getFrames(c *call) error {
 	if err != nil {
 		return err
 	}
-	run, err := c.tenant.openRun(name)
+	if err := c.loan.Take("reading a run", readingBytes, "try later"); err != nil {
+		return err
+	}
+	run, err := c.tenant.OpenRun(name)
 	if err != nil {
 		return err
 	}
@@ -43,17 +50,15 @@ func (s *Server) getFrames(c *call) error {
 		c.w.Header().Set("Content-Type", csvType+"; charset=utf-8")
 		c.w.attach(name + ".csv")
 	}
-	ctx, cancel := c.lasting()
-	defer cancel()
 	encode := func(batch []sim.Column) error {
 		if c.w.status == 0 {
 			return out.Write(0, batch)
 		}
-		return s.onCore(ctx, c.tenant, func() error { return out.Write(0, batch) })
+		return c.tenant.OnCore(c, func() error { return out.Write(0, batch) })
 	}
 	err = slice.Each(func(batch []sim.Column) error {
 		err := encode(batch)
-		if err == nil && encoded.Len() > smallBytes { // Until then an error can still be a problem document.
+		if err == nil && encoded.Len() > hosting.SmallBytes { // Until then an error can still be a problem document.
 			_, err = encoded.WriteTo(c.w)
 		}
 		return err
@@ -73,8 +78,8 @@ func runProblem(name string, err error) error {
 	if errors.Is(err, frames.ErrNoColumn) {
 		return invalid("%v", err)
 	}
-	if p, ok := errors.AsType[*problem](err); ok {
-		return p
+	if errors.As(err, new(*hosting.Error)) {
+		return err
 	}
 	return invalid("the run %q cannot be read: %v", name, err)
 }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/builtin"
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting/tokens"
 	"github.com/retick/retick/sim"
 )
 

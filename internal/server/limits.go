@@ -1,73 +1,16 @@
 package server
 
-import (
-	"cmp"
-	"sync/atomic"
-)
+import "github.com/retick/retick/internal/hosting"
 
-// Limits are the quotas that each tenant gets. A zero field takes its default.
-type Limits struct {
-	// Simulations counts those in memory and those on disk.
-	Simulations int64
-	// MemoryBytes bounds the estimates of the simulations that are in memory, with their keyframes.
-	MemoryBytes int64
-	// DiskBytes bounds the recordings and runs.
-	DiskBytes int64
-	// BodyBytes bounds one request's body.
-	BodyBytes int64
-	// Steps bounds how far one request may step, or seek past the end.
-	Steps int64
-	// Connections counts the requests in progress, WebSockets included.
-	Connections int64
-}
-
-// DefaultLimits returns the limits that hold unless others are given.
-func DefaultLimits() Limits { return Limits{}.orDefaults() }
-
-func (l Limits) orDefaults() Limits {
-	return Limits{
-		Simulations: cmp.Or(l.Simulations, 256),
-		MemoryBytes: cmp.Or(l.MemoryBytes, 8<<30),
-		DiskBytes:   cmp.Or(l.DiskBytes, 32<<30),
-		BodyBytes:   cmp.Or(l.BodyBytes, 256<<20),
-		Steps:       cmp.Or(l.Steps, 1_000_000),
-		Connections: cmp.Or(l.Connections, 512),
-	}
-}
+// Limits are the quotas that each tenant gets.
+type Limits = hosting.Limits
 
 // Limits that no real use comes near, and so have no flag.
 const (
 	maxFiles          = 100
-	maxInputs         = 10_000 // of one step
-	maxShares         = 256
-	maxStepsPerSecond = 10_000
+	maxInputs         = 10_000  // of one step
 	maxSmallBodyBytes = 1 << 20 // of a request that carries no arrays or files
-	bodiesAtOnce      = 4       // of the largest size, for each tenant
-	recordingsAtOnce  = 4       // being uploaded, and being downloaded, for each tenant
+	// The body of a step may have maxInputBytes, and inputBytesPerByte more for each byte of the world.
+	maxInputBytes     = 8 << 20
+	inputBytesPerByte = 8
 )
-
-// A meter counts what a tenant uses of one quota.
-type meter struct {
-	used  atomic.Int64
-	limit int64
-}
-
-// take claims n more, if they fit.
-func (m *meter) take(n int64) bool {
-	for {
-		used := m.used.Load()
-		if n > 0 && n > m.limit-used {
-			return false
-		}
-		if m.used.CompareAndSwap(used, used+n) {
-			return true
-		}
-	}
-}
-
-// add counts what has been used already, whether or not it fits.
-func (m *meter) add(n int64) { m.used.Add(n) }
-
-func (m *meter) release(n int64) { m.used.Add(-n) }
-
-func (m *meter) full() bool { return m.used.Load() >= m.limit }

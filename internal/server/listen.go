@@ -79,7 +79,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	interrupt := time.AfterFunc(shutdownGrace, func() { s.stop(errStopping) })
+	interrupt := time.AfterFunc(shutdownGrace, s.host.Stop)
 	defer interrupt.Stop()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*shutdownGrace)
 	defer cancel()

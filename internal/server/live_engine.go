@@ -32,7 +32,7 @@ func (e *engineFiles) get() (wasm.Files, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.files == nil && (e.err == nil || time.Since(e.failed) > engineRetry) {
-		if e.files, e.err = wasm.Get(e.server.life); e.err != nil {
+		if e.files, e.err = wasm.Get(e.server.host.Life()); e.err != nil {
 			e.failed = time.Now()
 			e.server.log.Warn("pages will use thin mode", "error", e.err)
 		}

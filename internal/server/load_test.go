@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/retick/retick/internal/hosting"
 )
 
 func openFiles() int {
@@ -79,11 +81,11 @@ func TestAHundredBusyClients(t *testing.T) {
 			me.do("DELETE "+simulationPath(listed.ID), "").ok()
 		}
 	}
-	for _, tenant := range r.allTenants() {
-		for name, m := range map[string]*meter{
-			"count": &tenant.count, "memory": &tenant.memory, "disk": &tenant.disk, "connections": &tenant.connections, "bodies": &tenant.bodies,
+	for _, tenant := range r.host.Tenants() {
+		for name, m := range map[string]*hosting.Meter{
+			"count": &tenant.Count, "memory": &tenant.Memory, "disk": &tenant.Disk, "connections": &tenant.Connections, "loans": &tenant.Transit,
 		} {
-			eventually(t, tenant.name+" gave back its "+name, func() bool { return m.used.Load() == 0 })
+			eventually(t, tenant.Name+" gave back its "+name, func() bool { return m.Used() == 0 })
 		}
 	}
 	r.halt()

@@ -1,20 +1,19 @@
 package server
 
 import (
-	_ "embed"
-	"html/template"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting"
+	"github.com/retick/retick/internal/hosting/tokens"
 )
 
-//go:embed login.html
-var loginHTML string
-
-var loginPage = template.Must(template.New("login").Parse(loginHTML))
+const (
+	loginLife   = 10 * time.Minute
+	sessionLife = 30 * 24 * time.Hour
+)
 
 type loginLink struct {
 	URL     string    `json:"url" doc:"Open it in a browser. It works once."`
@@ -23,50 +22,72 @@ type loginLink struct {
 
 func (s *Server) createLoginLink(c *call, _ *none) (*loginLink, error) {
 	until := time.Now().Add(loginLife)
-	path := "/login?code=" + s.signer.sign(forLogin, c.token, until)
+	path := "/login?code=" + s.host.Passes.Sign(hosting.ForLogin, c.token, until)
 	return &loginLink{s.site.link(c.r, path), until.UTC().Truncate(time.Second)}, nil
 }
 
-// openLogin follows a login link, or else asks for a token.
+type identity struct {
+	Tenant   string `json:"tenant" doc:"Empty on a server without tokens."`
+	LoggedIn bool   `json:"logged_in" doc:"Whether the caller is a browser that can log out."`
+}
+
+func (s *Server) getIdentity(c *call, _ *none) (*identity, error) {
+	return &identity{c.tenant.Name, c.session != ""}, nil
+}
+
+// openLogin follows a login link, which works once since it stays in the browser's history, or else asks for a token.
 func (s *Server) openLogin(c *call) error {
-	code := c.r.URL.Query().Get("code")
+	query := c.r.URL.Query()
 	switch {
 	case s.tokens == nil:
-		return c.redirect("/")
-	case code == "":
-		return c.askForToken(http.StatusOK, "")
+		return c.redirect(pagePath(query))
+	case query.Get("code") == "":
+		return c.askForToken(http.StatusOK, query, "")
 	}
-	if token, ok := s.signer.spend(code); ok && c.asToken(token) {
-		return c.startSession()
+	token, ok, err := s.host.Passes.Spend(hosting.ForLogin, query.Get("code"))
+	switch {
+	case err != nil:
+		return err
+	case ok && c.asToken(token):
+		return c.startSession(query)
 	}
-	return c.askForToken(http.StatusUnauthorized, "That login link has been used or has expired.")
+	return c.askForToken(http.StatusUnauthorized, query, "That login link has been used or has expired.")
 }
 
 func (s *Server) submitLogin(c *call) error {
 	form, _ := url.ParseQuery(string(c.body))
 	if !c.asToken(tokens.HashOf(strings.TrimSpace(form.Get("token")))) {
-		return c.askForToken(http.StatusUnauthorized, "That token is wrong, or was revoked.")
+		return c.askForToken(http.StatusUnauthorized, form, "That token is wrong, or was revoked.")
 	}
-	return c.startSession()
+	return c.startSession(form)
 }
 
+// logout ends the session for good, so that a copy of the cookie is worth nothing.
 func (s *Server) logout(c *call) error {
-	c.setCookie(loginCookie, "", "/", -1)
+	c.setCookie(loginCookie, "", "/", -time.Second)
+	if cookie, err := c.r.Cookie(loginCookie); err == nil {
+		if _, _, err := s.host.Passes.Spend(hosting.ForSession, cookie.Value); err != nil {
+			return err
+		}
+	}
 	return c.redirect("/login")
 }
 
-func (c *call) startSession() error {
-	pass := c.server.signer.sign(forSession, c.token, time.Now().Add(sessionLife))
-	c.setCookie(loginCookie, pass, "/", int(sessionLife.Seconds()))
-	return c.redirect("/")
+func (c *call) startSession(from url.Values) error {
+	c.setCookie(loginCookie, c.server.host.Passes.Sign(hosting.ForSession, c.token, time.Now().Add(sessionLife)), "/", sessionLife)
+	return c.redirect(pagePath(from))
 }
 
-func (c *call) askForToken(status int, fault string) error {
-	header := c.w.Header()
-	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'")
-	c.w.WriteHeader(status)
-	return loginPage.Execute(c.w, fault)
+// pagePath is where a login leads: to the simulation that the browser came for, or else to the list.
+func pagePath(from url.Values) string {
+	if id := from.Get("sim"); id != "" {
+		return "/?sim=" + url.QueryEscape(id)
+	}
+	return "/"
+}
+
+func (c *call) askForToken(status int, from url.Values, fault string) error {
+	return c.showPage(status, notice{Title: "Log in", Login: true, Simulation: from.Get("sim"), Fault: fault})
 }
 
 func (c *call) redirect(path string) error {

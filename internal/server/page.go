@@ -30,7 +30,7 @@ func (s *Server) pageOrProblem() func(*call) error {
 
 func (s *Server) noRoute(c *call) error {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete} {
 		if _, pattern := s.mux.Handler(&http.Request{Method: method, Host: c.r.Host, URL: c.r.URL}); pattern != "/" {
 			allowed = append(allowed, method)
 		}

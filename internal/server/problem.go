@@ -2,8 +2,11 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+
+	"github.com/retick/retick/internal/hosting"
 )
 
 // A problem is an error that a client may see, as an RFC 9457 document.
@@ -36,21 +39,35 @@ func tooLarge(format string, args ...any) *problem {
 	return problemf(http.StatusRequestEntityTooLarge, format, args...)
 }
 
-// overQuota is the problem of a request that would fit if the tenant were using less.
-func overQuota(format string, args ...any) *problem {
-	return problemf(http.StatusTooManyRequests, format, args...)
+var statusByKind = map[hosting.Kind]int{
+	hosting.Invalid:   http.StatusUnprocessableEntity,
+	hosting.TooLarge:  http.StatusRequestEntityTooLarge,
+	hosting.OverQuota: http.StatusTooManyRequests,
+	hosting.NotFound:  http.StatusNotFound,
+	hosting.Conflict:  http.StatusConflict,
+	hosting.Revoked:   http.StatusUnauthorized,
+	hosting.Ended:     http.StatusGone,
+	hosting.Failed:    http.StatusInternalServerError,
+	hosting.Stopping:  http.StatusServiceUnavailable,
+	hosting.DiskFull:  http.StatusInsufficientStorage,
 }
 
-// at returns a copy of p that says where the simulation stands.
-func (p problem) at(step int64) *problem {
-	p.Step = &step
-	return &p
+// problemOf returns what a client may see of any error.
+func (s *Server) problemOf(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	told := s.host.Tell(err)
+	p := problemf(statusByKind[told.Kind], "%s", told.Cause)
+	p.Step = told.Step
+	return p
 }
 
 func (p *problem) write(w http.ResponseWriter) {
 	header := w.Header()
 	header.Set("Content-Type", "application/problem+json")
 	header.Del("Content-Disposition")
+	header.Del("Content-Length")
 	switch p.Status {
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", `Bearer realm="retick"`)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/retick/retick/internal/files/atomicfile"
 )
 
 // crashImage copies a data folder as it would be found if its server were killed now.
@@ -40,7 +42,6 @@ func TestEveryKindOfAnswerSurvivesACrash(t *testing.T) {
 		want := r.post(path+request[0], request[1]).status()
 		again := start(t, Options{Data: crashImage(t, data)})
 		got := again.get(path).status()
-		got.Warnings = nil // They say that the recording was not closed.
 		equal(t, "after "+request[0], fmt.Sprint(got), fmt.Sprint(want))
 		again.halt()
 	}
@@ -60,15 +61,15 @@ func TestARestartKeepsTenantsLinksLoginsAndPlay(t *testing.T) {
 		t.Error("a second server opened the folder")
 	}
 	r.halt()
-	disk := r.tenant("ada").disk.used.Load()
-	litter := scratchPath(filepath.Join(data, "tenants", "ada"))
+	disk := r.host.Tenant("ada").Disk.Used()
+	litter := atomicfile.DraftPath(filepath.Join(data, "tenants", "ada"))
 	if err := os.Mkdir(litter, 0o700); err != nil {
 		t.Fatal(err)
 	}
 
 	r = start(t, r.options)
 	ada.url, bo.url, browser.url = r.url, r.url, r.url
-	equal(t, "the disk is counted", r.tenant("ada").disk.used.Load() >= disk, true)
+	equal(t, "the disk is counted", r.host.Tenant("ada").Disk.Used() >= disk, true)
 	equal(t, "the login", browser.get(path).status().Role, "owner")
 	equal(t, "the link", r.as(kept.Token).get(path).status().Role, "watch")
 	r.as(revoked.Token).get(path).refused(401, "revoked")
@@ -87,9 +88,9 @@ func TestOneDamagedSimulationSparesTheRest(t *testing.T) {
 	good, noRecording, newer := r.create(""), r.create(""), r.create("")
 	saved := r.post(good+"/checkpoint", "").ok()
 	r.halt()
-	file := func(path, name string) string { return filepath.Join(data, simulationsDir, filepath.Base(path), name) }
+	file := func(path, name string) string { return filepath.Join(data, "simulations", filepath.Base(path), name) }
 	err := errors.Join(os.WriteFile(file(noRecording, "recording-1.retick"), []byte("rubbish"), 0o600),
-		os.WriteFile(file(newer, recordFile), []byte(`{"version": 2}`), 0o600))
+		os.WriteFile(file(newer, "simulation.json"), []byte(`{"version": 2}`), 0o600))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,36 +106,23 @@ func TestOneDamagedSimulationSparesTheRest(t *testing.T) {
 }
 
 func TestIdleSimulationsMoveToDiskAndBack(t *testing.T) {
-	for _, data := range []string{t.TempDir(), ""} {
+	kept, temporary := t.TempDir(), t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	for _, data := range []string{kept, ""} {
 		r := start(t, Options{Data: data, Idle: 10 * time.Millisecond})
 		path := r.create("")
 		r.post(path+"/step", `{"steps": 9}`).ok()
 		r.post(path+"/view/frame", `{"branch": "main", "step": 2}`).ok()
 		want := r.post(path+"/fork", `{"step": 4}`).ok()
-		eventually(t, "its memory was freed", func() bool { return r.tenant("").memory.used.Load() == 0 })
+		eventually(t, "its memory was freed", func() bool { return r.host.Tenant("").Memory.Used() == 0 })
 		listed := parse[simulationList](r.get("/v1/simulations")).Simulations[0]
 		equal(t, "the list", fmt.Sprint(listed.Step, listed.InMemory), "4 false")
 		equal(t, "the status", r.get(path).ok(), want)
 		equal(t, "x", r.post(path+"/step", "").status().Metrics["x0"], 2.5)
 		r.halt()
-		if _, err := os.Stat(r.folder.dir); (err == nil) != (data != "") {
-			t.Errorf("the folder for --data %q: %v", data, err)
-		}
+		left, _ := os.ReadDir(temporary)
+		equal(t, "temporary folders that are left", len(left), 0)
 	}
-}
-
-func TestARestingSimulationMakesRoom(t *testing.T) {
-	r := start(t, Options{Limits: Limits{MemoryBytes: 1 << 20}})
-	resting := r.create(`"agents": 9000`)
-	hosted := r.tenant("").simulation(filepath.Base(resting))
-	_ = hosted.locked(func() error {
-		hosted.used = hosted.used.Add(-yieldAfter)
-		return nil
-	})
-	busy := r.create(`"agents": 9000`)
-	r.get(resting).refused(429, "--max-memory")
-	r.do("DELETE "+busy, "").ok()
-	r.get(resting).ok()
 }
 
 func TestShutdownFinishesShortRequestsAndStopsLongOnes(t *testing.T) {

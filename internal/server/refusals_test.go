@@ -21,7 +21,7 @@ func TestWrongRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 	before := r.post(path+"/step", `{"steps": 5}`).ok()
 	swarm := r.post(r.createOf("swarm", "")+"/checkpoint", "").ok()
 	r.post(path+"/export", `{"name": "taken"}`).ok()
-	files, memory := contentsOf(t, data), r.tenant("").memory.used.Load()
+	files, memory := contentsOf(t, data), r.host.Tenant("").Memory.Used()
 	for _, c := range []struct {
 		request, body string
 		code          int
@@ -65,7 +65,7 @@ func TestWrongRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST ~/play", `{"steps_per_second": -1}`, 422, "steps_per_second: expected number >= 0"},
 		{"POST ~/seek", `{}`, 422, "give a step"},
 		{"POST ~/seek", `{"step": -1}`, 422, "step: expected number >= 0"},
-		{"POST ~/seek", `{"step": 1e3, "branch": "x"}`, 422, "whole number"},
+		{"POST ~/seek", `{"step": 1e30, "branch": "x"}`, 422, "step: expected a whole number"},
 		{"POST ~/seek", `{"step": 5000000}`, 413, "--max-steps"},
 		{"POST ~/seek", `{"branch": "mian"}`, 422, `did you mean "main"`},
 		{"POST ~/fork", `{"name": "main", "step": 1}`, 409, "already"},
@@ -83,7 +83,7 @@ func TestWrongRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"POST ~/export", `{"name": "a", "to": 6}`, 422, "steps 0 to 5"},
 		{"POST ~/export", `{"name": "a", "every": 0}`, 422, "every"},
 		{"GET ~/state?columns=lable", ``, 422, `did you mean "label"`},
-		{"GET ~/peers", ``, 422, "no table of peers"},
+		{"GET ~/peers", ``, 422, `no table "peers"`},
 		{"GET /v1/runs/taken/frames?from=0,5", ``, 422, "not a timestamp"},
 		{"GET /v1/runs/taken/frames?from=2&to=1", ``, 422, "after"},
 		{"GET /v1/runs/taken/frames?column=x", ``, 422, `did you mean "columns"`},
@@ -95,12 +95,12 @@ func TestWrongRequestsNameTheCauseAndChangeNothing(t *testing.T) {
 	} {
 		r.do(strings.Replace(c.request, "~", path, 1), c.body).refused(c.code, c.cause)
 	}
-	equal(t, "memory in use", r.tenant("").memory.used.Load() < memory+overheadBytes, true)
-	equal(t, "simulations", r.tenant("").count.used.Load(), 2)
+	equal(t, "memory in use", r.host.Tenant("").Memory.Used() < memory+64<<10, true)
+	equal(t, "simulations", r.host.Tenant("").Count.Used(), 2)
 	equal(t, "the simulation", r.get(path).ok(), before)
 	after := contentsOf(t, data)
 	for _, m := range []map[string]string{files, after} { // The refused fork went there and back.
-		maps.DeleteFunc(m, func(name, _ string) bool { return strings.HasSuffix(name, placeFile) })
+		maps.DeleteFunc(m, func(name, _ string) bool { return strings.HasSuffix(name, "place.json") })
 	}
 	if !maps.Equal(after, files) {
 		t.Errorf("the data folder changed: %v", slices.Sorted(maps.Keys(after)))
@@ -151,7 +151,7 @@ func TestQuotasAreEachTenantsOwn(t *testing.T) {
 
 func TestTheDiskQuota(t *testing.T) {
 	data := t.TempDir()
-	r := start(t, Options{Data: data, Limits: Limits{DiskBytes: 40 << 10}})
+	r := start(t, Options{Data: data, Limits: Limits{DiskBytes: 160 << 10}})
 	path := r.create("")
 	r.post(path+"/step", `{"steps": 200}`).ok()
 	files := contentsOf(t, data)
@@ -166,7 +166,7 @@ func TestTheDiskQuota(t *testing.T) {
 	r.get(path + "/recording").ok()
 	r.do("DELETE "+path, "").ok()
 	r.do("DELETE /v1/runs/some", "").ok()
-	equal(t, "disk in use", r.tenant("").disk.used.Load(), 0)
+	equal(t, "disk in use", r.host.Tenant("").Disk.Used(), 0)
 }
 
 func TestTheConnectionQuota(t *testing.T) {
@@ -174,13 +174,13 @@ func TestTheConnectionQuota(t *testing.T) {
 	path := ada.create("")
 	body, sender := io.Pipe()
 	done := make(chan reply)
-	eventually(t, "the first request let go", func() bool { return r.tenant("ada").connections.used.Load() == 0 })
+	eventually(t, "the first request let go", func() bool { return r.host.Tenant("ada").Connections.Used() == 0 })
 	go func() {
 		answer, _ := ada.try(t.Context(), "POST "+path+"/step", body)
 		done <- answer
 	}()
 	_, _ = sender.Write([]byte("{"))
-	eventually(t, "the slow request began", r.tenant("ada").connections.full)
+	eventually(t, "the slow request began", func() bool { return r.host.Tenant("ada").Connections.Used() == 1 })
 	ada.get(path).refused(429, "--max-connections")
 	bo.get("/v1/simulations").ok()
 	_, _ = sender.Write([]byte("}"))
@@ -188,20 +188,9 @@ func TestTheConnectionQuota(t *testing.T) {
 	equal(t, "the slow request", (<-done).code, http.StatusOK)
 }
 
-func TestLargeBodiesOnTheirWayAreBounded(t *testing.T) {
-	r := start(t, Options{Limits: Limits{BodyBytes: 100 << 10}})
-	path, held := r.create(`"agents": 50000`), &r.tenant("").bodies
-	r.get(path + "/state").ok() // It is over the bound by itself.
-	eventually(t, "the answer was let go", func() bool { return held.used.Load() == 0 })
-	held.add(held.limit)
-	r.get(path+"/state").refused(429, "large bodies")
-	r.post(path+"/step", "{}"+strings.Repeat(" ", 90<<10)).refused(429, "large bodies")
-	equal(t, "a small request", r.post(path+"/step", "{}").status().Step, 1)
-}
-
 func TestAStatusIsWrittenAsItsTagsSay(t *testing.T) {
 	st := &status{
-		Model: "m", Step: 3, Hash: "00ff", Warnings: []string{"a \"b\"", "<é>\xff"}, ID: "i", Branch: "b\\", LastStep: 9, StepsPerSecond: 0.5, Role: "owner",
+		Model: "m", Step: 3, Hash: "00ff", Warnings: []string{"a \"b\"", "<é>\xff"}, ID: "i", Branch: "b\\", LastStep: 9, StepsPerSecond: 0.5, Role: "owner", Name: "n", Done: true,
 		Metrics: metricMap{{Name: "n", IsCount: true, Count: 1<<62 + 1}, {Name: "x", Value: 1e-7}, {Name: "bad", Value: math.NaN()}},
 	}
 	metrics, _ := json.Marshal(sim.Metrics(st.Metrics))
@@ -245,7 +234,7 @@ func TestAWorldThatALiveKeyHasGrownCountsAtOnce(t *testing.T) {
 	bo.createOf("swarm", `"num_agents": 400, "comm_range": 1e9`)
 	path := ada.createOf("swarm", `"num_agents": 400, "comm_range": 0.01`)
 	ada.post(path+"/inputs", `{"inputs": [{"kind": "set", "key": "comm_range", "value": "1e9"}]}`).ok()
-	if grown, born := r.tenant("ada").memory.used.Load(), r.tenant("bo").memory.used.Load(); grown < born*9/10 {
+	if grown, born := r.host.Tenant("ada").Memory.Used(), r.host.Tenant("bo").Memory.Used(); grown < born*9/10 {
 		t.Errorf("it counts for %d bytes, and one that was made so for %d", grown, born)
 	}
 }

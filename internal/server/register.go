@@ -19,8 +19,14 @@ type route struct {
 	// status is that of success, if it is not 200.
 	status int
 	query  []*huma.Param
-	// large lets the body be as large as the quota allows.
-	large bool
+	body   bodyKind
+	// repeatable marks a route that takes an idempotency key.
+	repeatable bool
+	// needsField marks a body that must have one of its fields, although none is required.
+	needsField bool
+	// headers describes those of a success, and also the other statuses that are no problem.
+	headers map[string]string
+	also    map[int]*huma.Response
 	// takes and gives describe, by media type, the bodies that handle does not know the Go types of.
 	takes, gives map[string]*huma.MediaType
 }
@@ -41,8 +47,11 @@ func handle[In, Out any](s *Server, rt route, answer func(*call, *In) (*Out, err
 	s.handleRaw(rt, func(c *call) error {
 		in := new(In)
 		if schema != nil {
+			if err := c.admitDecoding(); err != nil {
+				return err
+			}
 			// Validating by schema would box every number of a large body, so those check themselves.
-			if err := s.decode(c.body, in, schema, !rt.large); err != nil {
+			if err := s.decode(c.body, in, schema, rt.body == smallBody); err != nil {
 				return err
 			}
 		}
@@ -74,17 +83,50 @@ func (s *Server) handleRaw(rt route, answer func(*call) error) {
 			},
 		},
 	}
+	for name, help := range rt.headers {
+		success := op.Responses[strconv.Itoa(status)]
+		if success.Headers == nil {
+			success.Headers = map[string]*huma.Header{}
+		}
+		success.Headers[name] = header(name, help)
+	}
+	for status, response := range rt.also {
+		op.Responses[strconv.Itoa(status)] = response
+	}
 	for _, name := range pathParameter.FindAllStringSubmatch(path, -1) {
 		op.Parameters = append(op.Parameters, &huma.Param{Name: name[1], In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}})
 	}
 	op.Parameters = append(op.Parameters, rt.query...)
+	if rt.repeatable {
+		op.Parameters = append(op.Parameters, &huma.Param{
+			Name: retryKeyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
+			Description: "Any text that is new for each simulation. A repeat with the same key and body makes no second one.",
+		})
+	}
 	if rt.takes != nil {
-		op.RequestBody = &huma.RequestBody{Content: rt.takes}
+		op.RequestBody = &huma.RequestBody{Content: rt.takes, Required: s.needsBody(rt)}
 	}
 	if rt.need != needNothing {
 		op.Security = []map[string][]string{{"token": {}}, {"login": {}}}
 	}
 	s.api.AddOperation(op)
+}
+
+// needsBody reports whether a route refuses an empty body, which in JSON stands for an empty object.
+func (s *Server) needsBody(rt route) bool {
+	media := rt.takes[jsonType]
+	if media == nil || media.Schema == nil {
+		return media == nil
+	}
+	schema := s.api.Components.Schemas.SchemaFromRef(media.Schema.Ref)
+	return rt.needsField || len(schema.Required) > 0
+}
+
+func header(name, help string) *huma.Header {
+	if name == stepHeader {
+		return &huma.Header{Description: help, Schema: &huma.Schema{Type: huma.TypeInteger}}
+	}
+	return &huma.Header{Description: help, Schema: &huma.Schema{Type: huma.TypeString}}
 }
 
 var pathParameter = regexp.MustCompile(`{(\w+)}`)

@@ -56,6 +56,7 @@ func (w *response) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 const (
 	jsonType   = "application/json"
 	csvType    = "text/csv"
+	htmlType   = "text/html"
 	binaryType = "application/octet-stream"
 )
 

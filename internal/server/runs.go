@@ -1,29 +1,16 @@
 package server
 
-import (
-	"errors"
-	"io/fs"
-	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
+import "github.com/retick/retick/internal/hosting"
 
-	"github.com/retick/retick/internal/server/frames"
-)
-
-// partsSuffix ends the name of a run's folder.
-const partsSuffix = ".parts"
-
-var runName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_ .,+=@()-]*$`)
-
-// checkRunName lets through only a name that is one plain folder on every system.
-func checkRunName(name string) error {
-	const longest = 200
-	if len(name) > longest || !runName.MatchString(name) || !filepath.IsLocal(name) {
-		return invalid("%.80q cannot name a run: start with a letter or a digit, and use only those, spaces and _.,+=@()-, up to %d bytes", name, longest)
-	}
-	return nil
+type exportRequest struct {
+	Name    string   `json:"name" doc:"Of the run."`
+	Branch  string   `json:"branch,omitempty" doc:"The current one unless given."`
+	Table   string   `json:"table,omitempty" doc:"agents unless given."`
+	From    *whole   `json:"from,omitempty" minimum:"0" doc:"The first step. That of the timeline unless given."`
+	To      *whole   `json:"to,omitempty" minimum:"0" doc:"The last step. That of the branch unless given."`
+	Every   whole    `json:"every,omitempty" minimum:"1" default:"1" doc:"The steps from one part to the next."`
+	Columns []string `json:"columns,omitempty" doc:"Names, or all. Unless given, the positions of agents, and all of any other table."`
+	Force   bool     `json:"force,omitempty" doc:"Replace a run of that name."`
 }
 
 type runInfo struct {
@@ -34,60 +21,14 @@ type runInfo struct {
 	Bytes     int64  `json:"bytes"`
 }
 
-// openRun returns a run's folder. Links that lead out of the tenant's folder are not followed.
-func (t *tenant) openRun(name string) (*os.Root, error) {
-	if err := checkRunName(name); err != nil {
-		return nil, err
-	}
-	missing := problemf(http.StatusNotFound, "there is no run %q", name)
-	home, err := os.OpenRoot(t.dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, missing
-	} else if err != nil {
-		return nil, err
-	}
-	defer home.Close()
-	if info, err := home.Stat(name + partsSuffix); err != nil || !info.IsDir() {
-		return nil, missing
-	}
-	return home.OpenRoot(name + partsSuffix)
-}
+func infoOf(r hosting.Run) runInfo { return runInfo{r.Name, r.Parts, r.FirstStep, r.LastStep, r.Bytes} }
 
-func (t *tenant) describeRun(name string) (runInfo, error) {
-	run, err := t.openRun(name)
-	if err != nil {
-		return runInfo{}, err
-	}
-	defer run.Close()
-	parts, err := frames.List(run.FS())
-	info := runInfo{Name: name, Parts: len(parts)}
-	for _, part := range parts {
-		if file, err := run.Stat(part.Name); err == nil {
-			info.Bytes += file.Size()
-		}
-		info.FirstStep, info.LastStep = parts[0].Step, part.Step
-	}
-	return info, err
-}
-
-// surveyRuns lists the runs and counts their bytes afresh, since the command line may write there too.
-// The caller holds t.runs.
-func (t *tenant) surveyRuns() ([]runInfo, error) {
-	entries, err := os.ReadDir(t.dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	runs, total := []runInfo{}, int64(0)
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), partsSuffix); ok {
-			if info, err := t.describeRun(name); err == nil {
-				runs, total = append(runs, info), total+info.Bytes
-			}
-		}
-	}
-	t.disk.add(total - t.runBytes)
-	t.runBytes = total
-	return runs, nil
+func (s *Server) export(c *call, in *exportRequest) (*runInfo, error) {
+	run, err := c.sim.Export(c, hosting.Export{
+		Name: in.Name, Branch: in.Branch, Table: in.Table, From: in.From.orNil(), To: in.To.orNil(),
+		Every: int64(in.Every), Columns: in.Columns, Force: in.Force,
+	})
+	return new(infoOf(run)), err
 }
 
 type runList struct {
@@ -95,26 +36,14 @@ type runList struct {
 }
 
 func (s *Server) listRuns(c *call, _ *none) (*runList, error) {
-	c.tenant.runs.Lock()
-	defer c.tenant.runs.Unlock()
-	runs, err := c.tenant.surveyRuns()
-	return &runList{runs}, err
+	runs, err := c.tenant.Runs()
+	out := &runList{Runs: []runInfo{}}
+	for _, run := range runs {
+		out.Runs = append(out.Runs, infoOf(run))
+	}
+	return out, err
 }
 
 func (s *Server) deleteRun(c *call, _ *none) (*none, error) {
-	t, name := c.tenant, c.r.PathValue("name")
-	t.runs.Lock()
-	defer t.runs.Unlock()
-	run, err := t.openRun(name)
-	if err != nil {
-		return nil, err
-	}
-	_ = run.Close()
-	if err := discard(t.runPath(name)); err != nil {
-		return nil, err
-	}
-	_, err = t.surveyRuns()
-	return nil, err
+	return nil, c.tenant.DeleteRun(c.r.PathValue("name"))
 }
-
-func (t *tenant) runPath(name string) string { return filepath.Join(t.dir, name+partsSuffix) }

@@ -1,32 +1,25 @@
-// Package server hosts simulations of any model over HTTP, for many tenants.
-//
-// A hosted simulation is one timeline behind a lock, recorded in the data folder as it runs. No
-// answer is sent before its steps are in that recording, and nothing is sent to a client while the
-// lock is held. The package knows models only through package sim.
+// Package server puts package hosting on HTTP: routes, bodies and answers, who is calling, and the
+// viewer's page. Nothing is sent to a client while a simulation's lock is held.
 package server
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting"
+	"github.com/retick/retick/internal/hosting/tokens"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
-
-// DefaultIdle is how long a simulation goes unused before it moves to disk, unless told otherwise.
-const DefaultIdle = 10 * time.Minute
 
 // Options set up a server. Only Models is required.
 type Options struct {
@@ -35,12 +28,16 @@ type Options struct {
 	Addr string
 	// Data is the folder that keeps simulations and runs. If it is empty, a temporary one does.
 	Data string
+	// Sync makes each answer wait until what it acknowledges would survive a power cut.
+	Sync bool
 	// Tokens is the tokens file. If it is empty, every caller is the same tenant.
 	Tokens          string
 	TLSCert, TLSKey string
 	// PublicURL is the scheme and host that browsers reach the server by.
 	PublicURL string
 	Limits    Limits
+	// BoundHeap is for a server that has its process to itself: see [hosting.Options].
+	BoundHeap bool
 	Idle      time.Duration
 	// Workers bounds the goroutines of one step.
 	Workers int
@@ -53,50 +50,35 @@ type OptionError struct{ error }
 // Server is the service, as an [http.Handler].
 type Server struct {
 	options     Options
-	limits      Limits
+	host        *hosting.Host
 	log         *slog.Logger
 	site        site
 	certificate *certificate  // nil without TLS
 	tokens      *tokens.Table // nil if there is one tenant
-	signer      signer
-	folder      *folder
 	telemetry   *telemetry
 	mux         *http.ServeMux
 	api         *huma.OpenAPI
-
-	tenants sync.Map // by name
-	shares  sync.Map // by the hash of the secret
-	cores   gate
-
-	life       context.Context
-	stop       context.CancelCauseFunc
-	background sync.WaitGroup
-	close      func() error
+	close       func() error
 }
 
 // New opens the data folder and brings back what it holds. Close the server, or Serve it, after use.
 func New(o Options) (*Server, error) {
-	o.Addr, o.Idle = cmp.Or(o.Addr, DefaultAddr), cmp.Or(o.Idle, DefaultIdle)
-	s := &Server{
-		options: o, limits: o.Limits.orDefaults(), log: cmp.Or(o.Log, slog.Default()),
-		mux: http.NewServeMux(), api: newAPI(), cores: make(gate, runtime.GOMAXPROCS(0)),
-	}
+	o.Addr = cmp.Or(o.Addr, DefaultAddr)
+	s := &Server{options: o, log: cmp.Or(o.Log, slog.Default()), mux: http.NewServeMux(), api: newAPI()}
 	if err := s.configure(); err != nil {
 		return nil, OptionError{err}
 	}
 	var err error
-	if s.folder, err = openFolder(o.Data); err != nil {
+	s.host, err = hosting.New(hosting.Options{
+		Models: o.Models, Data: o.Data, Named: s.tokens != nil, Sync: o.Sync, BoundHeap: o.BoundHeap,
+		Limits: o.Limits, Idle: o.Idle, Workers: o.Workers, Log: s.log,
+	})
+	if err != nil {
 		return nil, err
 	}
-	s.signer.key, s.signer.spent = s.folder.key, map[string]time.Time{}
-	s.life, s.stop = context.WithCancelCause(context.Background())
 	s.close = sync.OnceValue(s.shutDown)
-	s.telemetry = newTelemetry(s)
+	s.telemetry = newTelemetry(s.host)
 	s.routes()
-	if err := s.recoverAll(); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	s.background.Go(s.sweep)
 	return s, nil
 }
 
@@ -107,6 +89,9 @@ func (s *Server) configure() (err error) {
 	}
 	if s.site, err = newSite(o); err != nil {
 		return err
+	}
+	if o.Sync && o.Data == "" {
+		return errors.New("--sync needs --data, since without it nothing outlives the server")
 	}
 	if (o.TLSCert == "") != (o.TLSKey == "") {
 		return errors.New("--tls-cert and --tls-key go together")
@@ -137,8 +122,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header["X-Content-Type-Options"], header["Cache-Control"], header["Referrer-Policy"] = noSniff, noStore, sameOrigin
 	p := s.site.check(r)
-	if p == nil && s.life.Err() != nil {
-		p = errStopping
+	if life := s.host.Life(); p == nil && life.Err() != nil {
+		p = s.problemOf(context.Cause(life))
 	}
 	if p != nil {
 		p.write(w)
@@ -151,25 +136,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Close() error { return s.close() }
 
 func (s *Server) shutDown() error {
-	s.stop(errStopping)
-	var faults []error
-	for _, t := range s.allTenants() {
-		for _, hosted := range t.list() {
-			faults = append(faults, hosted.shut())
-		}
-	}
-	s.background.Wait()
+	err := s.host.Close()
 	// Nothing else waits for WebSockets to say goodbye.
-	busy := func(t *tenant) bool { return t.connections.used.Load() > 0 }
-	for end := time.Now().Add(shutdownGrace); slices.ContainsFunc(s.allTenants(), busy) && time.Now().Before(end); {
+	busy := func(t *hosting.Tenant) bool { return t.Connections.Used() > 0 }
+	for end := time.Now().Add(shutdownGrace); slices.ContainsFunc(s.host.Tenants(), busy) && time.Now().Before(end); {
 		time.Sleep(time.Millisecond)
 	}
-	return errors.Join(append(faults, s.folder.close())...)
+	return err
 }
 
-// newID returns a name that cannot be guessed, and is safe in a path.
-func newID() string { return strings.ToLower(rand.Text()[:idLength]) }
-
-const idLength = 16
-
-func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+// Open hosts a timeline on a server without tokens, and returns its ID. The timeline stays in memory
+// and keeps its own file, if it has one. The server closes it.
+func (s *Server) Open(tl *timeline.Timeline) (id string, err error) {
+	hosted, err := s.host.Adopt(tl)
+	if err != nil {
+		return "", err
+	}
+	return hosted.ID(), nil
+}

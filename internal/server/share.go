@@ -1,35 +1,36 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
-	"github.com/retick/retick/internal/server/tokens"
+	"github.com/retick/retick/internal/hosting"
+	"github.com/retick/retick/internal/hosting/tokens"
 )
 
-const sharePrefix = "share_"
+// A browser keeps two links to a simulation, so that one to watch never takes the place of one to steer.
+// Both are sent only to that simulation's routes, and stay when revoked, so that the page can say so.
+const (
+	shareCookie = "retick_share" // the link that was opened last
+	steerCookie = "retick_steer" // the last one to steer
+	// openedCookie tells the page, which removes it, the role of the link that has just been opened.
+	openedCookie = "retick_opened"
+
+	// shareLife is the longest that browsers keep a cookie. A bookmark of the page works until then.
+	shareLife = 400 * 24 * time.Hour
+)
 
 // shareInfo is what the owner may see of a share link at any time.
 type shareInfo struct {
 	ID      string    `json:"id" doc:"Names the link, to revoke it."`
 	Role    string    `json:"role" enum:"watch,steer"`
+	Name    string    `json:"name,omitempty"`
 	Created time.Time `json:"created"`
 }
 
-// A share lets the holder of a secret reach one simulation.
-type share struct {
-	shareInfo
-	Hash tokens.Hash `json:"hash"`
-	// Issuer is the token that made it. Revoking a token ends its links too.
-	Issuer tokens.Hash `json:"issuer"`
-
-	sim     *simulation
-	revoked chan struct{}
-}
-
-func (sh *share) role() role {
+func roleOf(sh *hosting.Share) role {
 	if sh.Role == roleSteer.String() {
 		return roleSteer
 	}
@@ -38,6 +39,7 @@ func (sh *share) role() role {
 
 type shareRequest struct {
 	Role string `json:"role,omitempty" enum:"watch,steer" default:"watch"`
+	Name string `json:"name,omitempty" doc:"Whom it is for, to tell it from others in the list."`
 }
 
 type shareLink struct {
@@ -48,21 +50,8 @@ type shareLink struct {
 }
 
 func (s *Server) createShare(c *call, in *shareRequest) (*shareLink, error) {
-	secret := tokens.NewSecret(sharePrefix)
-	sh := &share{shareInfo: shareInfo{newID(), roleWatch.String(), now()}, Hash: tokens.HashOf(secret), Issuer: c.token}
-	if in.Role != "" {
-		sh.Role = in.Role
-	}
-	err := c.sim.amend(func(r *record) error {
-		if len(r.Shares) >= maxShares {
-			return overQuota("a simulation may have %d share links; revoke some", maxShares)
-		}
-		r.Shares = append(slices.Clip(r.Shares), sh)
-		s.admitShare(c.sim, sh)
-		return nil
-	})
+	sh, secret, err := c.sim.Share(cmp.Or(in.Role, roleWatch.String()), in.Name, c.token)
 	if err != nil {
-		s.dropShare(sh)
 		return nil, err
 	}
 	return &shareLink{sh.ID, sh.Role, s.site.link(c.r, "/share/"+secret), secret}, nil
@@ -74,64 +63,42 @@ type shareList struct {
 
 func (s *Server) listShares(c *call, _ *none) (*shareList, error) {
 	list := &shareList{Shares: []shareInfo{}}
-	for _, sh := range c.sim.record.Load().Shares {
-		list.Shares = append(list.Shares, sh.shareInfo)
+	for _, sh := range c.sim.Shares() {
+		list.Shares = append(list.Shares, shareInfo{sh.ID, sh.Role, sh.Name, sh.Created})
 	}
 	return list, nil
 }
 
 func (s *Server) revokeShare(c *call, _ *none) (*none, error) {
-	var revoked *share
-	err := c.sim.amend(func(r *record) error {
-		id := c.r.PathValue("share")
-		i := slices.IndexFunc(r.Shares, func(sh *share) bool { return sh.ID == id })
-		if i < 0 {
-			return problemf(http.StatusNotFound, "this simulation has no share link %.40q", id)
-		}
-		revoked, r.Shares = r.Shares[i], slices.Delete(slices.Clone(r.Shares), i, i+1)
-		return nil
-	})
-	if err == nil {
-		s.dropShare(revoked)
-	}
-	return nil, err
+	return nil, c.sim.Revoke(c.r.PathValue("share"))
 }
 
-// openShare trades a link for a cookie that is sent only to its own simulation's routes.
+// openShare trades a link for cookies.
 func (s *Server) openShare(c *call) error {
 	secret := c.r.PathValue("token")
 	sh := s.findShare(secret)
-	if sh == nil {
+	if sh == nil && c.wantsPage() {
+		return c.showPage(http.StatusNotFound, notice{
+			Title: "This link no longer works",
+			Text:  "It was revoked, its simulation was deleted, or part of it is missing. Ask whoever sent it for a new one.",
+		})
+	} else if sh == nil {
 		return problemf(http.StatusNotFound, "this share link is wrong, or was revoked")
 	}
-	c.setCookie(shareCookie, secret, simulationPath(sh.sim.id), 0)
+	id := sh.Simulation().ID()
+	c.setCookie(shareCookie, secret, simulationPath(id), shareLife)
+	if roleOf(sh) == roleSteer {
+		c.setCookie(steerCookie, secret, simulationPath(id), shareLife)
+	}
+	http.SetCookie(c.w, &http.Cookie{Name: openedCookie, Value: sh.Role + "." + id, Path: "/", MaxAge: 60, SameSite: http.SameSiteLaxMode, Secure: c.isSecure()})
 	view, _ := url.ParseQuery(c.r.URL.RawQuery) // It may name a step or a mode.
-	view.Set("sim", sh.sim.id)
+	view.Set("sim", id)
 	return c.redirect("/?" + view.Encode())
 }
 
-func (s *Server) admitShare(to *simulation, sh *share) {
-	sh.sim, sh.revoked = to, make(chan struct{})
-	s.shares.Store(sh.Hash, sh)
-}
-
-func (s *Server) dropShare(sh *share) {
-	if _, ok := s.shares.LoadAndDelete(sh.Hash); ok {
-		close(sh.revoked)
-	}
-}
-
-func (s *Server) findShare(secret string) *share {
-	if found, ok := s.shares.Load(tokens.HashOf(secret)); ok && s.shareValid(found.(*share)) {
-		return found.(*share)
+func (s *Server) findShare(secret string) *hosting.Share {
+	if sh := s.host.FindShare(tokens.HashOf(secret)); sh != nil && s.stillValid(credentials{share: sh}) {
+		return sh
 	}
 	return nil
-}
-
-func (s *Server) shareValid(sh *share) bool {
-	_, ok := s.shares.Load(sh.Hash)
-	if ok && s.tokens != nil {
-		_, ok = s.tokens.Lookup(sh.Issuer)
-	}
-	return ok
 }

@@ -21,9 +21,9 @@ func TestShareLinksCannotLockTheOwnerOut(t *testing.T) {
 	r, ada, _ := startShared(t, Options{Limits: Limits{Connections: 4}})
 	path := ada.create("")
 	watch := parse[shareLink](ada.post(path+"/share", ""))
-	watcher, tenant := r.as(watch.Token), r.tenant("ada")
+	watcher, tenant := r.as(watch.Token), r.host.Tenant("ada")
 	inProgress := func(n int64) {
-		eventually(t, "the earlier requests let go", func() bool { return tenant.connections.used.Load() == n })
+		eventually(t, "the earlier requests let go", func() bool { return tenant.Connections.Used() == n })
 	}
 	inProgress(0)
 	for range 3 {
@@ -31,10 +31,6 @@ func TestShareLinksCannotLockTheOwnerOut(t *testing.T) {
 	}
 	watcher.get(path).refused(429, "share links")
 
-	for range cap(tenant.linkDownloads) { // As if slow watchers held them all.
-		tenant.linkDownloads <- struct{}{}
-		tenant.downloads <- struct{}{}
-	}
 	inProgress(3)
 	ada.get(path + "/recording").ok()
 	inProgress(3)

@@ -3,14 +3,13 @@ package server
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/retick/retick/internal/hosting"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/timeline"
 )
 
 // status starts with the fields that the command line prints with --json.
@@ -25,31 +24,20 @@ type status struct {
 	LastStep       int64     `json:"last_step" doc:"How far the branch has been run."`
 	StepsPerSecond float64   `json:"steps_per_second" doc:"0 unless it is playing."`
 	Role           string    `json:"role" enum:"watch,steer,owner" doc:"What the caller may do."`
+	Name           string    `json:"name,omitempty"`
+	Done           bool      `json:"done,omitempty" doc:"The model has come to its end, and runs no further."`
 }
 
-// status needs the lock.
-func (s *simulation) status(as role) *status {
-	r, branch := s.record.Load(), s.tl.Branch()
-	out := &status{
-		Model: r.Model, Step: s.tl.Current(), Hash: hex.EncodeToString(binary.BigEndian.AppendUint64(nil, s.tl.Hash())), Metrics: s.readMetrics(),
-		ID: s.id, Branch: branch.Name, LastStep: branch.End, Role: as.String(), Warnings: s.tl.Warnings(),
+// statusOf turns the result of a call into its answer.
+func (c *call) statusOf(st *hosting.Status, err error) (*status, error) {
+	if err != nil {
+		return nil, err
 	}
-	if warner, ok := s.tl.World().(sim.Warner); ok {
-		out.Warnings = append(out.Warnings, warner.Warnings()...)
-	}
-	if s.whyPause != "" {
-		out.Warnings = append(out.Warnings, s.whyPause)
-	}
-	if s.player != nil {
-		out.StepsPerSecond = s.player.stepsPerSecond
-	}
-	return out
-}
-
-func (s *simulation) readMetrics() metricMap {
-	s.metrics = s.metrics[:0]
-	s.tl.World().Metrics(&s.metrics)
-	return metricMap(slices.Clone(s.metrics))
+	return &status{
+		Model: st.Model, Step: st.Step, Hash: hex.EncodeToString(binary.BigEndian.AppendUint64(nil, st.Hash)),
+		Metrics: metricMap(st.Metrics), Warnings: st.Warnings, ID: st.ID, Branch: st.Branch.Name, LastStep: st.Branch.End,
+		StepsPerSecond: st.StepsPerSecond, Role: c.role.String(), Name: st.Name, Done: st.Done,
+	}, nil
 }
 
 // appendJSON spares the answer to every step the cost of reflection. A test holds it to the tags.
@@ -65,7 +53,13 @@ func (st *status) appendJSON(b []byte) []byte {
 	b = appendString(append(b, `,"branch":`...), st.Branch)
 	b = strconv.AppendInt(append(b, `,"last_step":`...), st.LastStep, 10)
 	b = appendNumber(append(b, `,"steps_per_second":`...), st.StepsPerSecond)
-	return append(appendString(append(b, `,"role":`...), st.Role), '}')
+	if b = appendString(append(b, `,"role":`...), st.Role); st.Name != "" {
+		b = appendString(append(b, `,"name":`...), st.Name)
+	}
+	if st.Done {
+		b = append(b, `,"done":true`...)
+	}
+	return append(b, '}')
 }
 
 // metricMap is one flat object, in the model's order.
@@ -90,38 +84,19 @@ func (metricMap) Schema(huma.Registry) *huma.Schema {
 	}
 }
 
-func (s *Server) getStatus(c *call, _ *none) (out *status, err error) {
-	err = c.sim.with(c.r.Context(), func(*timeline.Timeline) error {
-		out = c.sim.status(c.role)
-		return nil
-	})
-	return out, err
-}
+func (s *Server) getStatus(c *call, _ *none) (*status, error) { return c.statusOf(c.sim.Status(c)) }
 
 func (s *Server) getMetrics(c *call, _ *none) (*metricMap, error) {
-	var out metricMap
-	err := c.sim.with(c.r.Context(), func(*timeline.Timeline) error {
-		out = c.sim.readMetrics()
-		return nil
-	})
-	return &out, err
-}
-
-type branchList struct {
-	Branches []timeline.Branch `json:"branches" nullable:"false"`
-}
-
-func (s *Server) listBranches(c *call, _ *none) (*branchList, error) {
-	var out branchList
-	err := c.sim.with(c.r.Context(), func(tl *timeline.Timeline) error {
-		out.Branches = tl.Branches()
-		return nil
-	})
-	return &out, err
+	st, err := c.sim.Status(c)
+	if err != nil {
+		return nil, err
+	}
+	return (*metricMap)(&st.Metrics), nil
 }
 
 type summary struct {
 	ID             string    `json:"id"`
+	Name           string    `json:"name,omitempty"`
 	Model          string    `json:"model"`
 	Step           int64     `json:"step" doc:"After a crash this may lag, until the simulation is next used."`
 	Created        time.Time `json:"created"`
@@ -134,14 +109,10 @@ type simulationList struct {
 	Simulations []summary `json:"simulations" nullable:"false"`
 }
 
-// listSimulations wakes none of them, and waits for none.
 func (s *Server) listSimulations(c *call, _ *none) (*simulationList, error) {
 	out := &simulationList{Simulations: []summary{}}
-	for _, hosted := range c.tenant.list() {
-		if r := hosted.record.Load(); r.Model != "" { // Otherwise it is still being made.
-			out.Simulations = append(out.Simulations,
-				summary{hosted.id, r.Model, hosted.seenStep.Load(), r.Created, r.StepsPerSecond, hosted.awake.Load(), r.Ended})
-		}
+	for _, each := range c.tenant.Summaries() {
+		out.Simulations = append(out.Simulations, summary(each))
 	}
 	return out, nil
 }

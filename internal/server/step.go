@@ -1,47 +1,48 @@
 package server
 
 import (
-	"bytes"
-	"net/http"
 	"slices"
-	"strconv"
-	"time"
 
+	"github.com/retick/retick/internal/hosting"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
 
 type stepRequest struct {
-	Steps      *int64     `json:"steps,omitempty" minimum:"0" doc:"1 unless given."`
-	Actions    *agentRows `json:"actions,omitempty" doc:"Held for each of the steps. An agent left out gets zero."`
-	Messages   *agentRows `json:"messages,omitempty" doc:"Each stays until it is replaced."`
-	Inputs     inputList  `json:"inputs,omitempty" doc:"Further inputs, for the first of the steps."`
-	ExpectStep *int64     `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
-}
-
-// decodeQuickly reads the commonest bodies, {} and {"steps": N}, and leaves all others to the decoder.
-func (in *stepRequest) decodeQuickly(body []byte) bool {
-	digits, opens := bytes.CutPrefix(body, []byte(`{"steps":`))
-	digits, closes := bytes.CutSuffix(bytes.TrimPrefix(digits, []byte(" ")), []byte("}"))
-	if !opens || !closes || len(digits) == 0 || digits[0] < '1' {
-		return string(body) == "{}"
-	}
-	n, err := strconv.ParseInt(string(digits), 10, 64)
-	if err == nil {
-		in.Steps = &n
-	}
-	return err == nil
+	Steps      *whole        `json:"steps,omitempty" minimum:"0" doc:"1 unless given. A run that is done takes no more."`
+	Actions    *agentRows    `json:"actions,omitempty" doc:"Held for each of the steps. An agent left out gets zero."`
+	Messages   *agentRows    `json:"messages,omitempty" doc:"Each stays until it is replaced."`
+	Transmit   *agentNumbers `json:"transmit,omitempty" doc:"From 0 (silent) to 1 (full power). Held for each of the steps."`
+	Inputs     inputList     `json:"inputs,omitempty" doc:"Further inputs, for the first of the steps."`
+	ExpectStep *whole        `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
 }
 
 type inputsRequest struct {
 	Inputs     inputList `json:"inputs" nullable:"false" doc:"Of the kinds that the model lists, or {kind: set, key, value}."`
-	ExpectStep *int64    `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
+	ExpectStep *whole    `json:"expect_step,omitempty" doc:"If the simulation is at any other step, the answer is 409."`
 }
 
 type inputList []sim.Input
 
 func (l *inputList) UnmarshalJSON(raw []byte) error {
-	return decodeFew(raw, (*[]sim.Input)(l), "inputs", maxInputs)
+	// As sim.Input, with IDs that may be written as 2.0.
+	var given []struct {
+		Kind   string    `json:"kind"`
+		Args   []float64 `json:"args"`
+		Agents []whole   `json:"agents"`
+		Key    string    `json:"key"`
+		Value  string    `json:"value"`
+		Sender string    `json:"sender"`
+	}
+	err := decodeFew(raw, &given, "inputs", maxInputs)
+	*l = make(inputList, len(given))
+	for i, in := range given {
+		(*l)[i] = sim.Input{Kind: in.Kind, Args: in.Args, Key: in.Key, Value: in.Value}
+		for _, id := range in.Agents {
+			(*l)[i].Agents = append((*l)[i].Agents, int64(id))
+		}
+	}
+	return err
 }
 
 func (s *Server) sendInputs(c *call, in *inputsRequest) (*status, error) {
@@ -51,103 +52,90 @@ func (s *Server) sendInputs(c *call, in *inputsRequest) (*status, error) {
 	return s.step(c, &stepRequest{Inputs: in.Inputs, ExpectStep: in.ExpectStep})
 }
 
-func (s *Server) step(c *call, in *stepRequest) (*status, error) {
-	run := &advance{sim: c.sim, left: 1}
+func (s *Server) step(c *call, in *stepRequest) (_ *status, err error) {
+	steps := hosting.Steps{Count: 1, Expect: in.ExpectStep.orNil()}
 	if in.Steps != nil {
-		run.left = *in.Steps
+		steps.Count = int64(*in.Steps)
 	}
-	if run.left < 0 {
-		return nil, invalid("steps: %d is negative; to go back, use the seek route", run.left)
+	if steps.Count < 0 {
+		return nil, invalid("steps: %d is negative; to go back, use the seek route", steps.Count)
 	}
-	if err := s.checkSteps(run.left); err != nil {
+	if steps.First, steps.Held, err = in.inputs(c); err != nil {
 		return nil, err
 	}
-	prepare := func(tl *timeline.Timeline) (err error) {
-		if in.ExpectStep != nil && *in.ExpectStep != tl.Current() {
-			return problemf(http.StatusConflict, "the simulation is at step %d, and expect_step was %d; nothing was run", tl.Current(), *in.ExpectStep)
-		}
-		if run.first, run.held, err = in.inputs(c, tl); err == nil && run.left == 0 && len(run.first) > 0 {
-			return invalid("steps: inputs take effect in a step, so it cannot be 0")
-		}
-		return err
+	if steps.Count == 0 && len(steps.First) > 0 {
+		return nil, invalid("steps: inputs take effect in a step, so it cannot be 0")
 	}
-	return c.move(once(prepare), run.some)
-}
-
-func (s *Server) checkSteps(n int64) error {
-	if n > s.limits.Steps {
-		return tooLarge("this would run %d steps, over the limit of %d for one request (--max-steps)", n, s.limits.Steps)
-	}
-	return nil
+	return c.statusOf(c.sim.Step(c, steps))
 }
 
 // inputs returns those of the first step, and those of each step after it.
-func (in *stepRequest) inputs(c *call, tl *timeline.Timeline) (first, held []sim.Input, err error) {
-	if in.Actions == nil && in.Messages == nil && len(in.Inputs) == 0 {
+func (in *stepRequest) inputs(c *call) (first, held []sim.Input, err error) {
+	if in.Actions == nil && in.Messages == nil && in.Transmit == nil && len(in.Inputs) == 0 {
 		return nil, nil, nil
 	}
-	model := tl.Model().Describe()
+	setup, err := c.sim.Setup(c)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, given := range []struct {
 		kind string
 		rows *agentRows
-	}{{"actions", in.Actions}, {"messages", in.Messages}} {
-		if given.rows != nil {
-			input, err := given.rows.input(given.kind, model)
-			if err != nil {
-				return nil, nil, err
-			}
-			first = append(first, input)
+		held bool
+	}{{"actions", in.Actions, true}, {"messages", in.Messages, false}, {"transmit", (*agentRows)(in.Transmit), true}} {
+		if given.rows == nil {
+			continue
+		}
+		input, err := given.rows.input(given.kind, setup.Model)
+		if err != nil {
+			return nil, nil, err
+		}
+		input.Sender = c.Sender()
+		if first = append(first, input); given.held {
+			held = append(held, input)
 		}
 	}
 	first = append(first, in.Inputs...)
 	for i := range first {
-		first[i].Sender = c.sender()
-		if err := model.CheckInput(first[i]); err != nil {
-			return nil, nil, err
+		first[i].Sender = c.Sender()
+		if err := setup.Model.CheckInput(first[i]); err != nil {
+			return nil, nil, invalid("%v", err)
 		}
 	}
-	if in.Actions != nil {
-		held = slices.Clip(first[:1])
-	}
-	return first, held, nil
+	return first, slices.Clip(held), nil
 }
 
-// advance is a number of forward steps.
-type advance struct {
-	sim         *simulation
-	left        int64
-	first, held []sim.Input
+type playRequest struct {
+	StepsPerSecond float64 `json:"steps_per_second" minimum:"0" maximum:"10000" doc:"0 pauses. A world too slow for it runs as fast as it can."`
 }
 
-// some is a job.
-func (a *advance) some(tl *timeline.Timeline, deadline time.Time) (done bool, err error) {
-	s, before := a.sim, a.left
-	if a.left > 0 && (len(a.first) > 0 || tl.Current()+a.left > tl.Branch().End) {
-		if err := s.tenant.checkGrowth(); err != nil {
-			return false, err
-		}
-	}
-	for a.left > 0 && (a.left == before || time.Now().Before(deadline)) {
-		if err = s.step(tl, a.first); err != nil {
-			break
-		}
-		a.left, a.first = a.left-1, a.held
-	}
-	return a.left == 0, err
+func (s *Server) play(c *call, in *playRequest) (*status, error) {
+	return c.statusOf(c.sim.Play(c, in.StepsPerSecond))
 }
 
-// step is the one way in which a simulation's own cursor steps forward. It needs the lock.
-func (s *simulation) step(tl *timeline.Timeline, inputs []sim.Input) (err error) {
-	if s.follower != nil {
-		err = s.follower.Step(tl, inputs)
-	} else {
-		err = tl.Step(inputs...)
+type seekRequest struct {
+	Step   *whole `json:"step,omitempty" minimum:"0" doc:"Past the end, the branch is run on. With only a branch, its last step."`
+	Branch string `json:"branch,omitempty" doc:"The current one unless given."`
+}
+
+func (s *Server) seek(c *call, in *seekRequest) (*status, error) {
+	if in.Step == nil && in.Branch == "" {
+		return nil, invalid(`give a step or a branch, like {"step": 40}`)
 	}
-	if err == nil {
-		s.tenant.steps.Inc()
+	return c.statusOf(c.sim.Seek(c, in.Branch, in.Step.orNil()))
+}
+
+type forkRequest struct {
+	Name          string `json:"name,omitempty" doc:"Unless given, one such as branch-1."`
+	Step          *whole `json:"step,omitempty" minimum:"0" doc:"The last step that it shares with the current branch. The current one unless given."`
+	DropInputs    bool   `json:"drop_inputs,omitempty" doc:"Leave the parent's later inputs behind."`
+	ReplayActions bool   `json:"replay_actions,omitempty" doc:"Go on with the parent's logged actions, even in states that they did not answer."`
+}
+
+func (s *Server) fork(c *call, in *forkRequest) (*status, error) {
+	if in.DropInputs && in.ReplayActions {
+		return nil, invalid("drop_inputs leaves the parent's actions behind, and replay_actions keeps them; give only one")
 	}
-	if slices.ContainsFunc(inputs, func(in sim.Input) bool { return in.Kind == sim.SetKind }) {
-		s.usage.remeasure = time.Time{} // The world may have grown, and then be left alone.
-	}
-	return err
+	options := timeline.ForkOptions{DropInputs: in.DropInputs, ReplayActions: in.ReplayActions}
+	return c.statusOf(c.sim.Fork(c, in.Name, in.Step.orNil(), options))
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/sim"
@@ -146,20 +145,6 @@ func TestALongRequestLetsOthersInAndStopsWithItsClient(t *testing.T) {
 	r.do("DELETE "+slow, "").ok()
 	(<-answer).refused(404, "was deleted")
 	r.get(slow).refused(404, "no simulation")
-}
-
-func TestPlayNeverRunsAheadAndPauses(t *testing.T) {
-	r := start(t, Options{})
-	path := r.create("")
-	began := time.Now()
-	equal(t, "pace", r.post(path+"/play", `{"steps_per_second": 500}`).status().StepsPerSecond, 500)
-	eventually(t, "it played", func() bool { return r.get(path).status().Step >= 40 })
-	paused := r.post(path+"/play", `{"steps_per_second": 0}`).status()
-	if most := 500 * time.Since(began).Seconds(); float64(paused.Step) > most {
-		t.Errorf("%d steps, where the clock allows %.0f", paused.Step, most)
-	}
-	time.Sleep(20 * time.Millisecond)
-	equal(t, "the step after a pause", r.get(path).status().Step, paused.Step)
 }
 
 func TestAModelsErrorStopsAtTheLastGoodStep(t *testing.T) {

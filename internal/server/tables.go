@@ -1,6 +1,8 @@
 package server
 
 import (
+	"cmp"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -10,7 +12,6 @@ import (
 
 	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/timeline"
 )
 
 // columnMap is a table as an object with an array for each column.
@@ -23,34 +24,31 @@ func (columnMap) Schema(huma.Registry) *huma.Schema {
 	}
 }
 
-// tableRoute answers with one of a world's tables.
+type tableList struct {
+	Tables []string `json:"tables" nullable:"false"`
+}
+
+func (s *Server) listTables(c *call, _ *none) (*tableList, error) {
+	names, err := c.sim.Tables(c)
+	return &tableList{append([]string{}, names...)}, err
+}
+
+const stepHeader = "Retick-Step"
+
+// tableRoute answers with one of a world's tables. With no name, the path has it.
 func tableRoute(name string) func(*call) error {
 	return func(c *call) error {
 		want := columnNames(c.r.URL.Query())
-		rows := sim.Rows{Want: want}
-		var step int64
-		err := c.sim.with(c.r.Context(), func(tl *timeline.Timeline) error {
-			if tabulator, ok := tl.World().(sim.Tabulator); ok {
-				tabulator.Tabulate(name, &rows)
-			}
-			step = tl.Current()
-			cells := 0
-			for _, column := range rows.Columns {
-				cells += column.Len()
-			}
-			return c.hold(8 * int64(cells))
-		})
+		table, err := c.sim.Table(c, cmp.Or(name, c.r.PathValue("table")), want)
+		// A model without agents has always had a state with no columns.
+		if err != nil && (name != "agents" || !errors.Is(err, sim.ErrNoTable)) {
+			return err
+		}
+		columns, err := pickColumns(table.Columns, want)
 		if err != nil {
 			return err
 		}
-		if len(rows.Columns) == 0 && name != "agents" {
-			return invalid("the model %s has no table of %s", c.sim.record.Load().Model, name)
-		}
-		columns, err := pickColumns(rows.Columns, want)
-		if err != nil {
-			return err
-		}
-		c.w.Header().Set("Retick-Step", strconv.FormatInt(step, 10))
+		c.w.Header().Set(stepHeader, strconv.FormatInt(table.Step, 10))
 		return columns.stream(c.w)
 	}
 }

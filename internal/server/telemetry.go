@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/retick/retick/internal/hosting"
 )
 
 // telemetry is the server's own metrics. No label comes from a request, so their number is bounded.
@@ -17,14 +19,12 @@ type telemetry struct {
 	handler    http.Handler
 	requests   *prometheus.CounterVec
 	durations  *prometheus.HistogramVec
-	steps      *prometheus.CounterVec
-	panics     prometheus.Counter
 	frameBytes prometheus.Counter
 }
 
-func newTelemetry(s *Server) *telemetry {
+func newTelemetry(host *hosting.Host) *telemetry {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), quotaCollector{s})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), hostCollector{host})
 	with := promauto.With(registry)
 	return &telemetry{
 		handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
@@ -35,12 +35,6 @@ func newTelemetry(s *Server) *telemetry {
 			Name: "retick_request_duration_seconds", Help: "Time from a request's header to the end of its answer.",
 			Buckets: prometheus.ExponentialBuckets(1e-4, 4, 10),
 		}, []string{"route"}),
-		steps: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "retick_steps_total", Help: "Steps run, not counting those replayed to seek or export.",
-		}, []string{"tenant"}),
-		panics: with.NewCounter(prometheus.CounterOpts{
-			Name: "retick_model_panics_total", Help: "Panics in a model.",
-		}),
 		frameBytes: with.NewCounter(prometheus.CounterOpts{
 			Name: "retick_frames_read_bytes_total", Help: "Bytes of Parquet that the frame route has read.",
 		}),
@@ -61,26 +55,31 @@ func (t *telemetry) observer(route string) func(status int, took time.Duration) 
 	}
 }
 
-// quotaCollector reports each tenant's meters when they are asked for.
-type quotaCollector struct{ server *Server }
+// hostCollector reports the host's counters and each tenant's meters when they are asked for.
+type hostCollector struct{ host *hosting.Host }
 
 var (
-	usedDesc  = prometheus.NewDesc("retick_quota_used", "What a tenant uses of a quota.", []string{"tenant", "quota"}, nil)
-	limitDesc = prometheus.NewDesc("retick_quota_limit", "The limit of a tenant's quota.", []string{"tenant", "quota"}, nil)
+	usedDesc   = prometheus.NewDesc("retick_quota_used", "What a tenant uses of a quota.", []string{"tenant", "quota"}, nil)
+	limitDesc  = prometheus.NewDesc("retick_quota_limit", "The limit of a tenant's quota.", []string{"tenant", "quota"}, nil)
+	stepsDesc  = prometheus.NewDesc("retick_steps_total", "Steps run, not counting those replayed to seek or export.", []string{"tenant"}, nil)
+	panicsDesc = prometheus.NewDesc("retick_model_panics_total", "Panics in a model.", nil, nil)
 )
 
-func (quotaCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- usedDesc
-	out <- limitDesc
+func (hostCollector) Describe(out chan<- *prometheus.Desc) {
+	for _, desc := range []*prometheus.Desc{usedDesc, limitDesc, stepsDesc, panicsDesc} {
+		out <- desc
+	}
 }
 
-func (u quotaCollector) Collect(out chan<- prometheus.Metric) {
-	for _, t := range u.server.allTenants() {
-		for name, m := range map[string]*meter{
-			"simulations": &t.count, "memory_bytes": &t.memory, "disk_bytes": &t.disk, "connections": &t.connections,
+func (c hostCollector) Collect(out chan<- prometheus.Metric) {
+	out <- prometheus.MustNewConstMetric(panicsDesc, prometheus.CounterValue, float64(c.host.Panics.Load()))
+	for _, t := range c.host.Tenants() {
+		out <- prometheus.MustNewConstMetric(stepsDesc, prometheus.CounterValue, float64(t.Steps.Load()), t.Name)
+		for name, m := range map[string]*hosting.Meter{
+			"simulations": &t.Count, "memory_bytes": &t.Memory, "transit_bytes": &t.Transit, "disk_bytes": &t.Disk, "connections": &t.Connections,
 		} {
-			out <- prometheus.MustNewConstMetric(usedDesc, prometheus.GaugeValue, float64(m.used.Load()), t.name, name)
-			out <- prometheus.MustNewConstMetric(limitDesc, prometheus.GaugeValue, float64(m.limit), t.name, name)
+			out <- prometheus.MustNewConstMetric(usedDesc, prometheus.GaugeValue, float64(m.Used()), t.Name, name)
+			out <- prometheus.MustNewConstMetric(limitDesc, prometheus.GaugeValue, float64(m.Limit()), t.Name, name)
 		}
 	}
 }

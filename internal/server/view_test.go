@@ -2,8 +2,6 @@ package server
 
 import (
 	"fmt"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/retick/retick/client"
@@ -73,23 +71,4 @@ func TestTheViewerSavesWithoutWorldsOrBuffersOfItsOwn(t *testing.T) {
 	path := r.create("")
 	r.post(path+"/view/status", "").refused(429, "--max-memory")
 	equal(t, "the file", r.post(path+"/view/save", "").ok(), r.get(path+"/recording").ok())
-}
-
-func TestACrowdOfWatchersQueuesBehindAStep(t *testing.T) {
-	r, ada, _ := startShared(t, Options{})
-	path := ada.create("")
-	watcher := r.as(parse[shareLink](ada.post(path+"/share", "")).Token)
-	hosted := r.tenant("ada").list()[0]
-	hosted.viewing <- struct{}{} // As if one question were being answered.
-	var crowd sync.WaitGroup
-	for range 10 {
-		crowd.Go(func() {
-			answer, _ := watcher.try(t.Context(), "POST "+path+"/view/status", nil)
-			equal(t, "a watcher came after the step", strings.Contains(string(answer.body), `"last":1`), true)
-		})
-	}
-	eventually(t, "all were waiting", func() bool { return r.tenant("ada").linkConnections.used.Load() == 10 })
-	ada.post(path+"/step", "").ok()
-	hosted.viewing.leave()
-	crowd.Wait()
 }

@@ -1,4 +1,4 @@
-package server
+package hosting
 
 import (
 	"context"
@@ -6,23 +6,23 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
 
-type playRequest struct {
-	StepsPerSecond float64 `json:"steps_per_second" minimum:"0" maximum:"10000" doc:"0 pauses. A world too slow for it runs as fast as it can."`
-}
-
-// setPace waits for no turn, so that it answers even during a long request.
-func (s *Server) setPace(c *call, in *playRequest) (out *status, err error) {
-	if in.StepsPerSecond > 0 {
-		if err := c.tenant.checkGrowth(); err != nil {
+// Play steps by the clock, or with zero pauses. It waits for no turn, so that it answers even during a long call.
+func (s *Simulation) Play(c Caller, stepsPerSecond float64) (out *Status, err error) {
+	if stepsPerSecond > 0 {
+		if err := s.tenant.checkGrowth(); err != nil {
 			return nil, err
 		}
 	}
-	err = c.sim.with(c.r.Context(), func(*timeline.Timeline) error {
-		err := c.sim.pace(in.StepsPerSecond)
-		out = c.sim.status(c.role)
+	err = s.with(c.Context(), func(tl *timeline.Timeline) error {
+		if sim.Done(tl.World()) {
+			stepsPerSecond = 0
+		}
+		err := s.pace(stepsPerSecond)
+		out = s.status()
 		return err
 	})
 	return out, err
@@ -35,9 +35,9 @@ type player struct {
 }
 
 // pace plays at that speed, or pauses, and keeps that across a restart. It needs the lock.
-func (s *simulation) pace(stepsPerSecond float64) error {
+func (s *Simulation) pace(stepsPerSecond float64) error {
 	if !(stepsPerSecond >= 0 && stepsPerSecond <= maxStepsPerSecond) {
-		return invalid("steps_per_second: %g is not between 0 and %d", stepsPerSecond, maxStepsPerSecond)
+		return errorf(Invalid, "steps_per_second: %g is not between 0 and %d", stepsPerSecond, maxStepsPerSecond)
 	}
 	err := s.amend(func(r *record) error {
 		r.StepsPerSecond = stepsPerSecond
@@ -49,20 +49,20 @@ func (s *simulation) pace(stepsPerSecond float64) error {
 	return err
 }
 
-func (s *simulation) play(stepsPerSecond float64) {
+func (s *Simulation) play(stepsPerSecond float64) {
 	if s.player != nil {
 		s.player.stop()
 	}
 	s.player, s.whyPause = nil, ""
-	if s.follower != nil {
-		s.follower.Paced(stepsPerSecond)
+	if s.hub != nil {
+		s.hub.Paced(stepsPerSecond)
 	}
 	if stepsPerSecond <= 0 || s.life.Err() != nil {
 		return
 	}
 	ctx, stop := context.WithCancel(s.life)
 	s.player = &player{stepsPerSecond, stop}
-	s.server.background.Go(func() {
+	s.host.background.Go(func() {
 		err := s.keepPace(ctx, stepsPerSecond)
 		_ = s.locked(func() error {
 			if ctx.Err() == nil {
@@ -73,18 +73,19 @@ func (s *simulation) play(stepsPerSecond float64) {
 	})
 }
 
-// stall pauses after an error, which the status then carries as a warning.
-func (s *simulation) stall(err error) {
-	if _, ok := errors.AsType[*problem](err); !ok {
-		s.server.log.Error("playing a simulation", "simulation", s.id, "error", err)
-		err = errInternal
-	}
+// errDone ends the play of a run that has come to its end.
+var errDone = errors.New("the run is done")
+
+// stall pauses at the end of the run, or after an error, which the status then carries as a warning.
+func (s *Simulation) stall(err error) {
 	_ = s.pace(0) // If the pause cannot be stored, a restart merely tries again.
-	s.whyPause = fmt.Sprintf("play stopped at step %d: %v", s.seenStep.Load(), err)
+	if !errors.Is(err, errDone) {
+		s.whyPause = fmt.Sprintf("play stopped at step %d: %v", s.seenStep.Load(), s.host.Tell(err))
+	}
 }
 
 // keepPace steps until it fails or ctx ends. Steps fall due by the clock, so that errors in waking do not add up.
-func (s *simulation) keepPace(ctx context.Context, stepsPerSecond float64) error {
+func (s *Simulation) keepPace(ctx context.Context, stepsPerSecond float64) error {
 	const (
 		shortestNap = 4 * time.Millisecond
 		// catchUp bounds how much lost time is made up for.
@@ -107,29 +108,31 @@ func (s *simulation) keepPace(ctx context.Context, stepsPerSecond float64) error
 			next = oldest
 		}
 		due := int64(time.Since(next)/period) + 1
-		run := &advance{sim: s, left: due}
+		run := &advance{s, Steps{Count: due}}
 		if err := s.playSlice(ctx, run, behind); err != nil {
 			return err
 		}
-		next = next.Add(time.Duration(due-run.left) * period)
-		behind = run.left > 0 || time.Since(next) > shortestNap
+		next = next.Add(time.Duration(due-run.Count) * period)
+		behind = run.Count > 0 || time.Since(next) > shortestNap
 	}
 }
 
 // playSlice queues for a core like any long work, but only when the world cannot keep up.
-func (s *simulation) playSlice(ctx context.Context, run *advance, behind bool) error {
+func (s *Simulation) playSlice(ctx context.Context, run *advance, behind bool) error {
 	if err := s.turn.enter(ctx, s.life); err != nil {
 		return err
 	}
 	defer s.turn.leave()
 	return s.with(ctx, func(tl *timeline.Timeline) error {
-		work := func() error {
-			_, err := run.some(tl, time.Now().Add(slice))
-			return s.blame(err)
+		work := func(func()) error {
+			if _, err := run.some(tl, time.Now().Add(slice)); err != nil || !sim.Done(tl.World()) {
+				return s.blame(err)
+			}
+			return errDone
 		}
 		if behind || ctx.Err() != nil { // No step follows the answer to a pause.
-			return s.server.onCore(ctx, s.tenant, work)
+			return s.tenant.onCore(ctx, work)
 		}
-		return work()
+		return work(nil)
 	})
 }

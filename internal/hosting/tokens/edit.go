@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/files/atomicfile"
 )
 
 const heading = "# Retick tokens: a tenant, the hash of a token, and perhaps \"admin\"."
@@ -59,19 +60,15 @@ func Revoke(path, tenant string) (removed int, err error) {
 	return removed, err
 }
 
-// edit replaces the file in one step, so that a running server never reads half of it. The new
-// file is also the lock that keeps two edits from losing one another.
-func edit(path string, change func([]line) ([]line, error)) (err error) {
-	next, err := lock(path + ".lock")
+// edit replaces the file in one step, so that a running server never reads half of it, and returns once
+// the change would survive a power cut. A file beside it keeps two edits from losing one another.
+func edit(path string, change func([]line) ([]line, error)) error {
+	held, err := lock(path + ".lock")
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = next.Close()
-			_ = os.Remove(next.Name())
-		}
-	}()
+	_ = held.Close()                     // It is empty.
+	defer atomicfile.Remove(held.Name()) //nolint:errcheck // The next edit says how to remove it.
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -90,16 +87,7 @@ func edit(path string, change func([]line) ([]line, error)) (err error) {
 	if _, err := parse(path, []byte(text.String())); err != nil {
 		return err
 	}
-	if old, err := os.Stat(path); err == nil { // The server may read it as another user.
-		if err := next.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	_, err = next.WriteString(text.String())
-	if err = errors.Join(err, next.Sync(), next.Close()); err != nil {
-		return err
-	}
-	return os.Rename(next.Name(), path)
+	return atomicfile.WriteFile(path, []byte(text.String()), atomicfile.Options{Replace: true, Private: true})
 }
 
 func lock(path string) (*os.File, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,7 +16,9 @@ import (
 // The SHA-256 of "abc", from FIPS 180.
 const abc = "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
 
-func TestATableFollowsItsFile(t *testing.T) {
+func TestATableFollowsItsFile(t *testing.T) { synctest.Test(t, followFile) }
+
+func followFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tokens")
 	ada, err := Add(path, "ada", true)
 	if err != nil {
@@ -49,7 +52,7 @@ func TestATableFollowsItsFile(t *testing.T) {
 	if err := os.WriteFile(path, []byte("bo\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	time.Sleep(trustFor)
+	<-time.After(trustFor) // on the test's own clock
 	if who(bo)+who(ada) != " false false" || len(warnings) != 1 {
 		t.Errorf("with a bad file: %q, warnings %v", who(bo), warnings)
 	}
