@@ -24,7 +24,7 @@ func streamAVX2(dst *float64, src *float64, bytes int)
 func rankAVX2(ranks *int32, ids []int32)
 
 //go:noescape
-func packAVX2(dst *int32, src []int32, mask *uint64) int
+func turnsAVX2(mask *uint64, senders []int32, turns *uint32)
 
 //go:noescape
 func dropAVX2(mask *uint64, senders []int32, receivers *int32, senderKey uint32, receiverKey uint32, below uint32)
@@ -34,3 +34,12 @@ func sumAVX2(mask *uint64, terms []float64, toCoarse float64, toFine float64) (c
 
 //go:noescape
 func nearAVX2(out *int, points *float64, set []uint64, list *int32, lookout *float64) int
+
+//go:noescape
+func measureAVX2(d2 *float64, within *uint64, x []float64, y *float64, z *float64, from *float64, side float64, limit float64)
+
+//go:noescape
+func hearAVX2(dst *int32, bundles *float64, places []int32, ear *float64) int
+
+//go:noescape
+func sumsAVX2(s *float64, bundles *float64, places []int32)

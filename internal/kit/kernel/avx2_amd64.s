@@ -480,9 +480,9 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-96
 	MOVQ         a_len+48(FP), R9
 	VBROADCASTSD side+80(FP), Y0
 	VBROADCASTSD limit+88(FP), Y1
-	XORQ         R10, R10
 	VPCMPEQQ     Y2, Y2, Y2
 	VPSRLQ       $0x01, Y2, Y2
+	XORQ         R10, R10
 	MOVQ         lead+72(FP), R11
 	SHLQ         $0x05, R11
 	ADDQ         SI, R11
@@ -532,19 +532,19 @@ loop:
 	VUNPCKLPD      Y10, Y8, Y9
 	VUNPCKHPD      Y10, Y8, Y8
 	VSUBPD         Y7, Y11, Y11
-	VANDPD         Y2, Y11, Y11
-	VSUBPD         Y11, Y0, Y7
-	VMINPD         Y11, Y7, Y11
-	VMULPD         Y11, Y11, Y11
 	VSUBPD         Y3, Y6, Y6
+	VSUBPD         Y5, Y9, Y9
+	VANDPD         Y2, Y11, Y11
+	VSUBPD         Y11, Y0, Y3
+	VMINPD         Y11, Y3, Y11
+	VMULPD         Y11, Y11, Y11
 	VANDPD         Y2, Y6, Y6
 	VSUBPD         Y6, Y0, Y3
 	VMINPD         Y6, Y3, Y6
 	VMULPD         Y6, Y6, Y6
-	VSUBPD         Y5, Y9, Y9
 	VANDPD         Y2, Y9, Y9
-	VSUBPD         Y9, Y0, Y5
-	VMINPD         Y9, Y5, Y9
+	VSUBPD         Y9, Y0, Y3
+	VMINPD         Y9, Y3, Y9
 	VMULPD         Y9, Y9, Y9
 	VADDPD         Y6, Y11, Y11
 	VADDPD         Y9, Y11, Y11
@@ -597,19 +597,19 @@ loop:
 	VUNPCKLPD      Y10, Y8, Y9
 	VUNPCKHPD      Y10, Y8, Y8
 	VSUBPD         Y7, Y11, Y11
-	VANDPD         Y2, Y11, Y11
-	VSUBPD         Y11, Y0, Y7
-	VMINPD         Y11, Y7, Y11
-	VMULPD         Y11, Y11, Y11
 	VSUBPD         Y3, Y6, Y6
+	VSUBPD         Y5, Y9, Y9
+	VANDPD         Y2, Y11, Y11
+	VSUBPD         Y11, Y0, Y3
+	VMINPD         Y11, Y3, Y11
+	VMULPD         Y11, Y11, Y11
 	VANDPD         Y2, Y6, Y6
 	VSUBPD         Y6, Y0, Y3
 	VMINPD         Y6, Y3, Y6
 	VMULPD         Y6, Y6, Y6
-	VSUBPD         Y5, Y9, Y9
 	VANDPD         Y2, Y9, Y9
-	VSUBPD         Y9, Y0, Y5
-	VMINPD         Y9, Y5, Y9
+	VSUBPD         Y9, Y0, Y3
+	VMINPD         Y9, Y3, Y9
 	VMULPD         Y9, Y9, Y9
 	VADDPD         Y6, Y11, Y11
 	VADDPD         Y9, Y11, Y11
@@ -828,28 +828,37 @@ other:
 	VZEROUPPER
 	RET
 
-// func packAVX2(dst *int32, src []int32, mask *uint64) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·packAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst+0(FP), AX
-	MOVQ src_base+8(FP), CX
-	MOVQ src_len+16(FP), DX
-	MOVQ mask+32(FP), BX
-	LEAQ packing<>+0(SB), SI
-	XORQ DI, DI
+// func turnsAVX2(mask *uint64, senders []int32, turns *uint32)
+// Requires: AVX, AVX2
+TEXT ·turnsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         mask+0(FP), AX
+	MOVQ         senders_base+8(FP), CX
+	MOVQ         senders_len+16(FP), DX
+	MOVQ         turns+32(FP), BX
+	VPBROADCASTD 4(BX), Y0
+	VPBROADCASTD 8(BX), Y1
+	VPBROADCASTD 12(BX), Y2
+	VPBROADCASTD 16(BX), Y3
+	MOVL         $0x00000020, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	XORQ         BX, BX
+	VPSUBD       Y2, Y4, Y4
 
 loop:
-	MOVBLZX   (BX), R8
-	VPMOVZXBD (SI)(R8*8), Y0
-	VPERMD    (CX), Y0, Y0
-	VMOVDQU   Y0, (AX)(DI*4)
-	POPCNTL   R8, R8
-	ADDQ      R8, DI
-	INCQ      BX
-	ADDQ      $0x20, CX
-	SUBQ      $0x08, DX
-	JG        loop
-	MOVQ      DI, ret+40(FP)
+	VPADDD    (CX)(BX*4), Y0, Y5
+	VPMULLD   Y1, Y5, Y5
+	VPSLLVD   Y4, Y5, Y6
+	VPSRLVD   Y2, Y5, Y5
+	VPOR      Y6, Y5, Y5
+	VPMINUD   Y3, Y5, Y6
+	VPCMPEQD  Y5, Y6, Y6
+	VMOVMSKPS Y6, SI
+	ANDB      SI, (AX)
+	INCQ      AX
+	ADDQ      $0x08, BX
+	CMPQ      BX, DX
+	JL        loop
 	VZEROUPPER
 	RET
 
@@ -1085,3 +1094,292 @@ done:
 	SHRQ $0x05, BX
 	MOVQ BX, ret+56(FP)
 	RET
+
+// func measureAVX2(d2 *float64, within *uint64, x []float64, y *float64, z *float64, from *float64, side float64, limit float64)
+// Requires: AVX, AVX2
+TEXT ·measureAVX2(SB), NOSPLIT, $0-80
+	MOVQ         d2+0(FP), AX
+	MOVQ         within+8(FP), CX
+	MOVQ         x_len+24(FP), DX
+	MOVQ         x_base+16(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         z+48(FP), DI
+	MOVQ         from+56(FP), R8
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD 8(R8), Y1
+	VBROADCASTSD 16(R8), Y2
+	VBROADCASTSD side+64(FP), Y3
+	VBROADCASTSD limit+72(FP), Y4
+	VPCMPEQQ     Y5, Y5, Y5
+	VPSRLQ       $0x01, Y5, Y5
+	XORQ         R8, R8
+
+loop:
+	VSUBPD    (BX)(R8*8), Y0, Y6
+	VSUBPD    (SI)(R8*8), Y1, Y7
+	VSUBPD    (DI)(R8*8), Y2, Y8
+	VANDPD    Y5, Y6, Y6
+	VSUBPD    Y6, Y3, Y9
+	VMINPD    Y6, Y9, Y6
+	VMULPD    Y6, Y6, Y6
+	VANDPD    Y5, Y7, Y7
+	VSUBPD    Y7, Y3, Y9
+	VMINPD    Y7, Y9, Y7
+	VMULPD    Y7, Y7, Y7
+	VANDPD    Y5, Y8, Y8
+	VSUBPD    Y8, Y3, Y9
+	VMINPD    Y8, Y9, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y7, Y6, Y6
+	VADDPD    Y8, Y6, Y6
+	VMOVUPD   Y6, (AX)(R8*8)
+	VCMPPD    $0x02, Y4, Y6, Y6
+	VMOVMSKPD Y6, R9
+	VSUBPD    32(BX)(R8*8), Y0, Y6
+	VSUBPD    32(SI)(R8*8), Y1, Y7
+	VSUBPD    32(DI)(R8*8), Y2, Y8
+	VANDPD    Y5, Y6, Y6
+	VSUBPD    Y6, Y3, Y9
+	VMINPD    Y6, Y9, Y6
+	VMULPD    Y6, Y6, Y6
+	VANDPD    Y5, Y7, Y7
+	VSUBPD    Y7, Y3, Y9
+	VMINPD    Y7, Y9, Y7
+	VMULPD    Y7, Y7, Y7
+	VANDPD    Y5, Y8, Y8
+	VSUBPD    Y8, Y3, Y9
+	VMINPD    Y8, Y9, Y8
+	VMULPD    Y8, Y8, Y8
+	VADDPD    Y7, Y6, Y6
+	VADDPD    Y8, Y6, Y6
+	VMOVUPD   Y6, 32(AX)(R8*8)
+	VCMPPD    $0x02, Y4, Y6, Y6
+	VMOVMSKPD Y6, R10
+	SHLL      $0x04, R10
+	ORL       R10, R9
+	MOVB      R9, (CX)
+	INCQ      CX
+	ADDQ      $0x08, R8
+	CMPQ      R8, DX
+	JL        loop
+	VZEROUPPER
+	RET
+
+// func hearAVX2(dst *int32, bundles *float64, places []int32, ear *float64) int
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+, POPCNT
+TEXT ·hearAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         bundles+8(FP), CX
+	MOVQ         places_base+16(FP), DX
+	MOVQ         places_len+24(FP), BX
+	MOVQ         ear+40(FP), SI
+	VBROADCASTSD (SI), Y0
+	VBROADCASTSD 8(SI), Y1
+	VBROADCASTSD 16(SI), Y2
+	VBROADCASTSD 24(SI), Y3
+	VPCMPEQQ     Y4, Y4, Y4
+	VPSRLQ       $0x01, Y4, Y4
+	MOVL         $0x7feb352d, DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $0x846ca68b, DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	LEAQ         packing<>+0(SB), DI
+	XORQ         R8, R8
+
+block:
+	XORQ    R10, R10
+	XORQ    R11, R11
+	MOVQ    $0x00000040, R9
+	CMPQ    BX, R9
+	CMOVQLT BX, R9
+
+test:
+	PREFETCHT0     512(DX)(R11*4)
+	MOVL           (DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VBROADCASTF128 (CX)(R12*1), Y7
+	VBROADCASTF128 16(CX)(R12*1), Y8
+	MOVL           16(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VINSERTF128    $0x01, (CX)(R12*1), Y7, Y7
+	VINSERTF128    $0x01, 16(CX)(R12*1), Y8, Y8
+	MOVL           4(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VBROADCASTF128 (CX)(R12*1), Y9
+	VBROADCASTF128 16(CX)(R12*1), Y10
+	MOVL           20(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VINSERTF128    $0x01, (CX)(R12*1), Y9, Y9
+	VINSERTF128    $0x01, 16(CX)(R12*1), Y10, Y10
+	VUNPCKLPD      Y9, Y7, Y11
+	VUNPCKHPD      Y9, Y7, Y7
+	VUNPCKLPD      Y10, Y8, Y9
+	VUNPCKHPD      Y10, Y8, Y8
+	VSUBPD         Y0, Y11, Y11
+	VSUBPD         Y1, Y7, Y7
+	VSUBPD         Y2, Y9, Y9
+	VANDPD         Y4, Y11, Y11
+	VSUBPD         Y11, Y3, Y10
+	VMINPD         Y11, Y10, Y11
+	VMULPD         Y11, Y11, Y11
+	VANDPD         Y4, Y7, Y7
+	VSUBPD         Y7, Y3, Y10
+	VMINPD         Y7, Y10, Y7
+	VMULPD         Y7, Y7, Y7
+	VANDPD         Y4, Y9, Y9
+	VSUBPD         Y9, Y3, Y10
+	VMINPD         Y9, Y10, Y9
+	VMULPD         Y9, Y9, Y9
+	VADDPD         Y7, Y11, Y11
+	VADDPD         Y9, Y11, Y11
+	VBROADCASTSD   32(SI), Y7
+	VCMPPD         $0x02, Y7, Y11, Y11
+	MOVL           8(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VBROADCASTF128 (CX)(R12*1), Y7
+	VBROADCASTF128 16(CX)(R12*1), Y9
+	MOVL           24(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VINSERTF128    $0x01, (CX)(R12*1), Y7, Y7
+	VINSERTF128    $0x01, 16(CX)(R12*1), Y9, Y9
+	MOVL           12(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VBROADCASTF128 (CX)(R12*1), Y10
+	VBROADCASTF128 16(CX)(R12*1), Y12
+	MOVL           28(DX)(R11*4), R12
+	SHLQ           $0x06, R12
+	VINSERTF128    $0x01, (CX)(R12*1), Y10, Y10
+	VINSERTF128    $0x01, 16(CX)(R12*1), Y12, Y12
+	VUNPCKLPD      Y10, Y7, Y13
+	VUNPCKHPD      Y10, Y7, Y7
+	VUNPCKLPD      Y12, Y9, Y10
+	VUNPCKHPD      Y12, Y9, Y9
+	VSUBPD         Y0, Y13, Y13
+	VSUBPD         Y1, Y7, Y7
+	VSUBPD         Y2, Y10, Y10
+	VANDPD         Y4, Y13, Y13
+	VSUBPD         Y13, Y3, Y12
+	VMINPD         Y13, Y12, Y13
+	VMULPD         Y13, Y13, Y13
+	VANDPD         Y4, Y7, Y7
+	VSUBPD         Y7, Y3, Y12
+	VMINPD         Y7, Y12, Y7
+	VMULPD         Y7, Y7, Y7
+	VANDPD         Y4, Y10, Y10
+	VSUBPD         Y10, Y3, Y12
+	VMINPD         Y10, Y12, Y10
+	VMULPD         Y10, Y10, Y10
+	VADDPD         Y7, Y13, Y13
+	VADDPD         Y10, Y13, Y13
+	VBROADCASTSD   32(SI), Y7
+	VCMPPD         $0x02, Y7, Y13, Y13
+	VSHUFPS        $0x88, Y13, Y11, Y11
+	VSHUFPS        $0x88, Y9, Y8, Y8
+	VPBROADCASTD   40(SI), Y7
+	VPXOR          Y7, Y8, Y8
+	VPSRLD         $0x10, Y8, Y7
+	VPXOR          Y7, Y8, Y8
+	VPMULLD        Y5, Y8, Y8
+	VPSRLD         $0x0f, Y8, Y7
+	VPXOR          Y7, Y8, Y8
+	VPMULLD        Y6, Y8, Y8
+	VPSRLD         $0x10, Y8, Y7
+	VPXOR          Y7, Y8, Y8
+	VPBROADCASTD   44(SI), Y7
+	VPMAXUD        Y8, Y7, Y7
+	VPCMPEQD       Y8, Y7, Y7
+	VPAND          Y11, Y7, Y7
+	VMOVMSKPS      Y7, R12
+	SHLXQ          R11, R12, R12
+	ORQ            R12, R10
+	ADDQ           $0x08, R11
+	CMPQ           R11, R9
+	JL             test
+	BZHIQ          R9, R10, R10
+
+pack:
+	MOVBLZX   R10, R12
+	VPMOVZXBD (DI)(R12*8), Y7
+	VPERMD    (DX), Y7, Y7
+	VMOVDQU   Y7, (AX)(R8*4)
+	POPCNTL   R12, R12
+	ADDQ      R12, R8
+	SHRQ      $0x08, R10
+	ADDQ      $0x20, DX
+	SUBQ      $0x08, R11
+	JG        pack
+	SUBQ      $0x40, BX
+	JG        block
+	MOVQ      R8, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func sumsAVX2(s *float64, bundles *float64, places []int32)
+// Requires: AVX, AVX2
+TEXT ·sumsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         s+0(FP), AX
+	MOVQ         bundles+8(FP), CX
+	MOVQ         places_base+16(FP), DX
+	MOVQ         places_len+24(FP), BX
+	VBROADCASTSD 32(AX), Y1
+	VMOVSD       (AX), X0
+	VMOVHPD      8(AX), X0, X0
+	VMOVSD       16(AX), X3
+	VINSERTF128  $0x01, X3, Y0, Y0
+	VMOVSD       40(AX), X2
+	VMULSD       X2, X2, X3
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X4
+	VPCMPEQQ     Y6, Y6, Y6
+	VPSRLQ       $0x01, Y6, Y6
+	XORQ         DI, DI
+	VADDPD       Y1, Y1, Y5
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+
+loop:
+	MOVL         (DX)(DI*4), SI
+	SHLQ         $0x06, SI
+	VBLENDPD     $0x07, (CX)(SI*1), Y0, Y10
+	VSUBPD       Y0, Y10, Y10
+	VANDPD       Y6, Y10, Y12
+	VXORPD       Y12, Y10, Y11
+	VCMPPD       $0x0e, Y1, Y12, Y12
+	VORPD        Y5, Y11, Y11
+	VANDPD       Y12, Y11, Y11
+	VSUBPD       Y11, Y10, Y10
+	VADDPD       Y10, Y7, Y7
+	VADDPD       32(CX)(SI*1), Y8, Y8
+	VMULPD       Y10, Y10, Y11
+	VSHUFPD      $0x01, X11, X11, X12
+	VEXTRACTF128 $0x01, Y11, X13
+	VADDSD       X11, X12, X12
+	VADDSD       X13, X12, X12
+	VUCOMISD     X12, X3
+	JHI          close
+
+next:
+	INCQ    DI
+	CMPQ    DI, BX
+	JL      loop
+	VMOVUPD Y7, 48(AX)
+	VMOVUPD Y8, 80(AX)
+	VMOVUPD Y9, 112(AX)
+	VZEROUPPER
+	RET
+
+close:
+	VMOVQ        X12, SI
+	TESTQ        SI, SI
+	JZ           next
+	VSQRTSD      X12, X12, X12
+	VDIVSD       X2, X12, X13
+	VSUBSD       X13, X4, X13
+	VDIVSD       X12, X13, X13
+	VBROADCASTSD X13, Y11
+	VMULPD       Y11, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	JMP          next

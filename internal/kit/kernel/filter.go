@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"math"
-
-	"github.com/retick/retick/dmath"
-)
+import "math"
 
 // Batch is N pairs of points: their IDs, and their squared distance. The mask marks those in range.
 type Batch struct {
@@ -29,8 +25,7 @@ func Filter(dst *Batch, points []Point, a, b []int32, lead int, side, limit floa
 		k, word := i>>6, uint64(0)
 		for end := min(64*(k+1), len(a)); i < end; i++ {
 			p, q := &points[a[i]], &points[b[i]]
-			d := dmath.Vec3{X: shorter(q.X-p.X, side), Y: shorter(q.Y-p.Y, side), Z: shorter(q.Z-p.Z, side)}
-			d2 := d.Dot(d)
+			d2 := dist2(q.X-p.X, q.Y-p.Y, q.Z-p.Z, side)
 			dst.A[i], dst.B[i], dst.D2[i] = p.ID, q.ID, d2
 			word |= uint64(OneIf(d2 <= limit)) << (i & 63)
 		}
@@ -38,9 +33,14 @@ func Filter(dst *Batch, points []Point, a, b []int32, lead int, side, limit floa
 	}
 }
 
-func shorter(d, side float64) float64 {
+// dist2 returns the squared length of the shortest way along an offset.
+func dist2(x, y, z, side float64) float64 {
+	return shorter2(x, side) + shorter2(y, side) + shorter2(z, side)
+}
+
+func shorter2(d, side float64) float64 {
 	if d = math.Abs(d); side-d < d {
-		return side - d
+		d = side - d
 	}
-	return d
+	return float64(d * d)
 }

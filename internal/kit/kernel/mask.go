@@ -43,18 +43,9 @@ func (m *Mask) Has(i int) bool { return m[i>>6]>>(i&63)&1 != 0 }
 // ClearIf clears bit i if drop is true, without a branch.
 func (m *Mask) ClearIf(i int, drop bool) { m[i>>6] &^= uint64(OneIf(drop)) << (i & 63) }
 
-// Pack copies the elements of src whose bits are set to dst, in order, and returns how many.
-// No bit may be set past src's length, and dst needs room for all of src.
-func (m *Mask) Pack(dst, src []int32) int {
-	dst = dst[:len(src)]
-	done, n := 0, 0
-	if vector && len(src) >= 8 {
-		done = len(src) &^ 7
-		n = packAVX2(&dst[0], src[:done], &m[0])
+// Remove clears the bits that another mask has.
+func (m *Mask) Remove(other *Mask) {
+	for k := range m {
+		m[k] &^= other[k]
 	}
-	for i := done; i < len(src); i++ {
-		dst[n] = src[i]
-		n += OneIf(m.Has(i))
-	}
-	return n
 }

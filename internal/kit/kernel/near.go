@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/retick/retick/dmath"
@@ -28,16 +27,9 @@ type Lookout struct {
 // See measures the shortest way to a point, and reports whether that is within the limit.
 func (l *Lookout) See(out *Near, index int, point dmath.Vec2) bool {
 	d := point.Sub(l.From)
-	d = dmath.Vec2{X: l.shorten(d.X), Y: l.shorten(d.Y)}
+	d = dmath.Vec2{X: nearest(d.X, l.Half), Y: nearest(d.Y, l.Half)}
 	*out = Near{index, d, d.Dot(d)}
 	return out.Dist2 <= l.Limit
-}
-
-func (l *Lookout) shorten(d float64) float64 {
-	if math.Abs(d) > l.Half {
-		return d - math.Copysign(l.Half+l.Half, d)
-	}
-	return d
 }
 
 // SeeAll stores, in order, those points in sight whose bits are set, and returns how many.

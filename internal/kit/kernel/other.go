@@ -14,7 +14,7 @@ func filterAVX2(_, _ *int32, _ *float64, _ *uint64, _ *float64, _ []int32, _ *in
 	panic(unreachable)
 }
 
-func packAVX2(*int32, []int32, *uint64) int { panic(unreachable) }
+func turnsAVX2(*uint64, []int32, *uint32) { panic(unreachable) }
 
 func gatherAVX2(_, _ *float64, _ []int32, _ int) { panic(unreachable) }
 
@@ -31,3 +31,11 @@ func dropAVX2(_ *uint64, _ []int32, _ *int32, _, _, _ uint32) { panic(unreachabl
 func sumAVX2(*uint64, []float64, float64, float64) (coarse, fine uint64) { panic(unreachable) }
 
 func nearAVX2(*int, *float64, []uint64, *int32, *float64) int { panic(unreachable) }
+
+func measureAVX2(_ *float64, _ *uint64, _ []float64, _, _, _ *float64, _, _ float64) {
+	panic(unreachable)
+}
+
+func hearAVX2(*int32, *float64, []int32, *float64) int { panic(unreachable) }
+
+func sumsAVX2(_, _ *float64, _ []int32) { panic(unreachable) }

@@ -37,6 +37,7 @@ var ErrCrowded = errors.New("too many pairs")
 type Index struct {
 	team     Team
 	box      space.Box
+	side     float64
 	directed bool
 	account  Account
 
@@ -92,7 +93,7 @@ func AtMost(pairs, size int64) Room {
 // NewIndex returns an index that asks room before its lists grow. A directed one gives each pair
 // both ways, grouped by the first point, with the second ascending.
 func NewIndex(team Team, box space.Box, directed bool, room Room) *Index {
-	return &Index{team: team, box: box, directed: directed, account: Account{Room: room}}
+	return &Index{team: team, box: box, side: Side(box), directed: directed, account: Account{Room: room}}
 }
 
 // Release drops the lists, and gives their memory back. The next Update makes them anew.
@@ -135,6 +136,14 @@ func (ix *Index) Update(points []dmath.Vec3, radius float64, step int64) error {
 		ix.Release()
 	}
 	return err
+}
+
+// Side returns the length at which space wraps, which is infinite unless the box is periodic.
+func Side(box space.Box) float64 {
+	if box.Periodic {
+		return box.Half + box.Half
+	}
+	return math.Inf(1)
 }
 
 // SquaredLimit returns the largest float whose square root is at most radius.
@@ -180,8 +189,6 @@ func (ix *Index) Prefetch(ids []int32) { kernel.Prefetch(ix.rows, ids) }
 type Scanner struct {
 	ix   *Index
 	a, b []int32
-	// Places holds the place of each B in the last batch.
-	Places []int32
 }
 
 // Scan starts on a task's pairs.
@@ -195,12 +202,8 @@ func (s *Scanner) Next(batch *kernel.Batch) bool {
 	if n == 0 {
 		return false
 	}
-	side := math.Inf(1)
-	if s.ix.box.Periodic {
-		side = s.ix.box.Half + s.ix.box.Half
-	}
-	kernel.Filter(batch, s.ix.sorted, s.a[:n], s.b[:n], s.ix.lead, side, s.ix.limit)
-	s.Places, s.a, s.b = s.b[:n], s.a[n:], s.b[n:]
+	kernel.Filter(batch, s.ix.sorted, s.a[:n], s.b[:n], s.ix.lead, s.ix.side, s.ix.limit)
+	s.a, s.b = s.a[n:], s.b[n:]
 	return true
 }
 

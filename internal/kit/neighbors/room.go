@@ -63,3 +63,9 @@ func reallocate[T any](a *Account, s *[]T, capacity int) bool {
 	*s = append(kernel.Make[T](0, capacity), *s...)
 	return true
 }
+
+// Free drops a slice that Grow made, and gives its memory back.
+func Free[T any](a *Account, s *[]T) {
+	a.Take(-int64(cap(*s)) * int64(unsafe.Sizeof(*new(T))))
+	*s = nil
+}

@@ -104,6 +104,7 @@ func (ix *Index) order(task int, w *worker, lo, hi int) {
 		w.sorter = new(kernel.Sorter)
 	}
 	l, to := &ix.lists[task], 0
+	clear(l.b[len(l.b):][:kernel.Slack]) // Kernels follow these places too.
 	for place := int32(lo); place < int32(hi); place++ {
 		if ix.real[place] != place {
 			continue

@@ -1,74 +1,141 @@
 package radio
 
 import (
+	"math"
+	"slices"
+
 	"github.com/retick/retick/internal/core/parallel"
+	"github.com/retick/retick/internal/kit/channel"
 	"github.com/retick/retick/internal/kit/kernel"
+	"github.com/retick/retick/internal/kit/neighbors"
 )
 
 const agentsPerTask = 2048
 
-// arrivals is the bundles that one slot delivers. Senders go by their place in cell order, so that
-// the agents of one neighbourhood read the same few cache lines.
+// arrivals is one slot, laid out so that any receiver can work out what it got. Nothing is stored
+// for each pair.
 type arrivals struct {
-	senders    [][]int32 // for each task of the arriving index, grouped by receiver
-	spans      []span    // by receiver
-	velocities []kernel.Point
+	due focused
+	// bundles goes by place. On separate links that is the arriving index's cell order, so that the
+	// agents of one neighbourhood read the same few cache lines. On the shared channel it is the ID.
+	bundles []kernel.Bundle
+	moving  bool // whether they have their velocities
+	heard   *channel.Outcome
 }
 
-type span struct{ task, from, to int32 }
+// Listener is the scratch memory in which one goroutine reads views.
+type Listener struct {
+	places []int32
+	held   []Held
+}
 
-// arrive works out the arrivals of the slot in focus.
-func (r *Radio) arrive() error {
-	if err := r.arriving.Update(r.slot.Position, r.slot.Range, r.sentAt); err != nil {
+// arrive lays out the slot of that age.
+func (r *Radio) arrive(age int, velocities bool) (err error) {
+	places := r.Agents
+	if r.Shared {
+		r.due.slot, r.due.sentAt = r.state.Slots.Back(age), r.now-int64(age)
+		r.heard, err = r.outcome(age)
+	} else {
+		r.focus(&r.due, age)
+		err = r.arriving.Update(r.due.slot.Position, r.due.slot.Range, r.due.sentAt)
+		_, ids := r.arriving.Sorted()
+		places = len(ids)
+	}
+	if err != nil {
 		return err
 	}
-	if r.spans == nil {
-		r.spans, r.senders = kernel.Make[span](r.Agents, r.Agents), make([][]int32, r.arriving.Tasks())
-	}
-	_, ids := r.arriving.Sorted()
-	r.velocities = roomFor(r.velocities, len(ids))[:len(ids)]
-	r.team.Parallel(parallel.Tasks(len(ids), agentsPerTask), r.gatherTask)
-	r.team.Parallel(r.arriving.Tasks(), r.receiveTask)
+	r.bundles, r.moving = sized(r.bundles, places), velocities
+	r.team.Parallel(parallel.Tasks(places, agentsPerTask), r.bundleTask)
 	return nil
 }
 
-func (r *Radio) gather(task, _ int) {
-	_, ids := r.arriving.Sorted()
-	lo, hi := parallel.Span(task, agentsPerTask, len(ids))
-	kernel.Gather(r.velocities[lo:hi], r.slot.Velocity, ids[lo:hi])
-}
-
-func (r *Radio) receive(task, worker int) {
-	w, room := &r.workers[worker], r.arriving.Listed(task)+1
-	places, receivers, n := roomFor(r.senders[task], room)[:room], roomFor(w.receivers, room)[:room], 0
-	for scan := r.arriving.Scan(task); !r.loss.all && scan.Next(&w.pairs); {
-		links := r.offered(&w.pairs, fromB)
-		r.loss.drop(&links, &w.pairs, fromB)
-		links.Pack(places[n:], scan.Places)
-		n += links.Pack(receivers[n:], w.pairs.A[:w.pairs.N])
-	}
-	r.senders[task], w.receivers = places, receivers
-	receivers[n] = -1
-	var next int32
-	for _, agent := range r.arriving.Points(task) {
-		from := next
-		for receivers[next] == agent {
-			next++
+func (r *Radio) bundleSome(task, _ int) {
+	lo, hi := parallel.Span(task, agentsPerTask, len(r.bundles))
+	bundles, due := r.bundles[lo:hi], &r.due
+	if r.Shared {
+		for i := range bundles {
+			b := &bundles[i]
+			b.Position, b.Velocity, b.ID = due.slot.Position[lo+i], due.slot.Velocity[lo+i], int32(lo+i)
 		}
-		r.spans[agent] = span{int32(task), from, next}
+		return
+	}
+	points, ids := r.arriving.Sorted()
+	points, ids = points[lo:hi], ids[lo:hi]
+	all := due.turns.All() && len(due.stations) == 0 && due.slot.Working == int64(r.Agents)
+	for i := range bundles {
+		const ahead = 16
+		if i%ahead == 0 && r.moving && r.Agents > agentsPerTask {
+			kernel.Prefetch(due.slot.Velocity, ids[min(i+ahead, len(ids)):min(i+2*ahead, len(ids))])
+		}
+		b, id := &bundles[i], ids[i]
+		b.Position = points[i].Vec3
+		b.Draw, b.ID = due.loss.OfSender(id), id
+		if r.moving {
+			b.Velocity = due.slot.Velocity[id]
+		}
+		if !all {
+			b.Position.X = [...]float64{math.NaN(), b.Position.X}[kernel.OneIf(due.talks(id))]
+		}
 	}
 }
 
-// arrived returns the places of those from whom an agent got a bundle, by ascending ID.
-func (r *Radio) arrived(agent int32) []int32 {
-	s := r.spans[agent]
-	return r.senders[s.task][s.from:s.to]
+// arrived returns the places of the bundles that an agent got, by ascending sender. With meter,
+// those are all that it was offered and that were not blocked.
+func (r *Radio) arrived(l *Listener, agent int32, meter bool) []int32 {
+	if r.Shared {
+		l.places = l.places[:0]
+		for _, offer := range r.heard.To(agent) {
+			if meter || offer.Fate() == channel.Delivered {
+				l.places = append(l.places, offer.Sender())
+			}
+		}
+		slices.Sort(l.places)
+		return l.places
+	}
+	due := &r.due
+	if due.loss.All && !meter || !due.listens(agent) {
+		return nil
+	}
+	place, row := r.arriving.Row(int(agent))
+	points, _ := r.arriving.Sorted()
+	var ear kernel.Ear
+	ear.At = points[place].Vec3
+	ear.Side, ear.Limit, ear.Draw = neighbors.Side(r.Box), r.arriving.Limit(), due.loss.OfReceiver(agent)
+	if !meter {
+		ear.Below = due.loss.Below
+	}
+	l.places = sized(l.places, len(row)+kernel.Slack)
+	places := ear.Hear(l.places, r.bundles, row)
+	if len(due.stations) == 0 && r.Obstacles == nil {
+		return places
+	}
+	return slices.DeleteFunc(places, func(place int32) bool {
+		b := &r.bundles[place]
+		offset := r.Box.Offset(ear.At, b.Position)
+		return !due.offers(b.ID, agent, offset.Dot(offset)) || r.blocks(due.slot, b.ID, agent)
+	})
 }
 
-// roomFor returns an empty slice that holds n, with room to spare when it has to grow.
-func roomFor[T any](s []T, n int) []T {
+// groups returns the number of parts that the receivers fall into.
+func (r *Radio) groups() int {
+	if r.Shared {
+		return r.medium.Groups()
+	}
+	return r.arriving.Tasks()
+}
+
+// Group returns agents in an order in which their views share senders, and so stay in the cache.
+func (r *Radio) Group(group int) []int32 {
+	if r.Shared {
+		return r.medium.Group(group)
+	}
+	return r.arriving.Points(group)
+}
+
+// sized returns a slice of n elements with any contents, with room to spare when it has to grow.
+func sized[T any](s []T, n int) []T {
 	if n > cap(s) {
-		return kernel.Make[T](0, n+n/4+256)
+		return kernel.Make[T](n, n+n/8)
 	}
-	return s[:0]
+	return s[:n]
 }

@@ -17,34 +17,18 @@ func (r *Radio) deliver() error {
 	}
 	var stranded int64
 	if due.Carried > 0 && due.Working != r.state.Slots.Back(0).Working {
-		r.focus(r.Latency)
-		if err := r.arriving.Update(due.Position, due.Range, r.sentAt); err != nil {
+		if err := r.insist(func() error { return r.arrive(r.Latency, false) }); err != nil {
 			return err
 		}
-		for i := range r.workers {
-			r.workers[i].carried = 0
-		}
-		r.team.Parallel(r.arriving.Tasks(), r.strandTask)
-		for i := range r.workers {
-			stranded += r.workers[i].carried
+		for id, faulty := range r.state.Slots.Back(0).Faulty {
+			if faulty && !due.Faulty[id] {
+				stranded += int64(len(r.arrived(&r.workers[0].listener, int32(id), false)))
+			}
 		}
 	}
 	r.state.Delivered += due.Carried - stranded
 	r.state.DroppedFault += stranded
 	return nil
-}
-
-// strand counts the bundles whose receivers have failed.
-func (r *Radio) strand(task, worker int) {
-	w, faulty := &r.workers[worker], r.state.Slots.Back(0).Faulty
-	for scan := r.arriving.Scan(task); scan.Next(&w.pairs); {
-		for i := range w.pairs.Mask.All() {
-			w.pairs.Mask.ClearIf(i, !faulty[w.pairs.A[i]])
-		}
-		links := r.offered(&w.pairs, fromB)
-		r.loss.drop(&links, &w.pairs, fromB)
-		w.carried += int64(links.Count())
-	}
 }
 
 // BytesInFlight returns the size of the bundles that have set off and are not yet due.
@@ -61,7 +45,7 @@ func (r *Radio) BytesInFlight() float64 {
 // The caller checks each slot's numbers with valid.
 func (r *Radio) Restored(step int64, valid func(Agents) error) error {
 	r.now = step
-	r.forgetViews()
+	r.forget()
 	slots := &r.state.Slots
 	if slots.Cap() != r.Latency+r.TTL || slots.Len() > slots.Cap() || int64(slots.Len()) > r.now {
 		return errors.New("the radio's slots do not fit its latency, its ttl and the step")
@@ -72,7 +56,10 @@ func (r *Radio) Restored(step int64, valid func(Agents) error) error {
 		if err == nil && !(s.Range > 0 && s.Range <= MaxRange && s.Loss >= 0 && s.Loss <= 1 && s.Bits >= 0 && s.Bits < math.Inf(1)) {
 			err = errors.New("its parameters are out of range")
 		}
-		if err == nil && (s.Carried < 0 || s.Working != int64(Working(s.Faulty))) {
+		if err == nil {
+			err = r.checkGear(s)
+		}
+		if err == nil && (s.Carried < 0 || !(s.Busy >= 0 && s.Busy <= 1) || s.Working != int64(Working(s.Faulty))) {
 			err = errors.New("its counts are wrong")
 		}
 		if err != nil {

@@ -1,6 +1,8 @@
 package radio
 
 import (
+	"math"
+
 	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/internal/kit/neighbors"
 )
@@ -12,27 +14,42 @@ type inbox struct {
 	valid bool
 	upTo  int64 // the state whose views these are
 	any   bool  // whether any slot has been delivered
-	// crowded says that a look failed. An observer cannot report that, so the next Send does.
-	crowded bool
 
-	held [][]Held // by receiver
+	views neighbors.Account
+	spans []span // by receiver
 	// Views lie in the buffer of the task that made them. The next delivery writes the other set.
 	buffers, spare [][]Held
+	holdTask       func(task, worker int)
+
+	digest
 }
 
-// Held is a bundle that may stay in a view for several steps.
+type span struct{ task, from, to int32 }
+
+// Held is a bundle in a view.
 type Held struct {
 	Sender int32
 	sentAt int32 // modulo 2³², which is far beyond any age
 }
 
-func (b *inbox) forgetViews() { b.valid, b.crowded = false, false }
+func (r *Radio) dropViews() {
+	r.valid, r.any, r.buffers, r.spare, r.beliefs = false, false, nil, nil, nil
+	r.views.Settle(0)
+}
 
-// Look brings the views up to the present state. The only error is [neighbors.ErrCrowded].
+// Look brings the views up to the present state. After an error there are none, and the run can go on.
 func (r *Radio) Look() error {
 	if r.valid && r.upTo == r.now {
 		return nil
 	}
+	err := r.insist(r.catchUp)
+	if err != nil {
+		r.Shed()
+	}
+	return err
+}
+
+func (r *Radio) catchUp() error {
 	fresh := int64(r.TTL)
 	if r.valid && r.upTo < r.now && r.now-r.upTo < fresh {
 		fresh = r.now - r.upTo
@@ -42,7 +59,6 @@ func (r *Radio) Look() error {
 	r.valid = false
 	for age := min(r.Latency+int(fresh), r.state.Slots.Len()) - 1; age >= r.Latency; age-- {
 		if err := r.takeIn(age); err != nil {
-			r.any, r.crowded = false, true
 			return err
 		}
 		r.any = true
@@ -52,90 +68,126 @@ func (r *Radio) Look() error {
 }
 
 func (r *Radio) takeIn(age int) error {
-	r.focus(age)
-	if r.Meter {
-		r.loss = loss{}
-	}
-	if err := r.arrive(); err != nil || r.TTL == 1 {
+	if err := r.arrive(age, r.TTL == 1); err != nil || r.TTL == 1 {
 		return err
 	}
-	if r.held == nil {
-		r.held = make([][]Held, r.Agents)
-		r.buffers, r.spare = make([][]Held, r.arriving.Tasks()), make([][]Held, r.arriving.Tasks())
+	if r.buffers == nil {
+		r.spans, r.holdTask = sized(r.spans, r.Agents), r.hold
+		r.buffers, r.spare = make([][]Held, r.groups()), make([][]Held, r.groups())
 	}
 	r.buffers, r.spare = r.spare, r.buffers
-	r.team.Parallel(r.arriving.Tasks(), r.holdTask)
-	var entries int64
-	for _, buffer := range r.buffers {
-		entries += int64(len(buffer))
-	}
-	if entries/2 > r.MaxPairs {
-		return neighbors.ErrCrowded
-	}
-	return nil
+	r.team.Parallel(r.groups(), r.holdTask)
+	return r.views.Refusal()
 }
 
 // hold merges the arrivals into the views of one task's agents, and drops what has expired.
-func (r *Radio) hold(task, _ int) {
-	points, most := r.arriving.Points(task), 0
-	for _, agent := range points {
-		if !r.any {
-			r.held[agent] = nil
+func (r *Radio) hold(task, worker int) {
+	out, group, l := r.buffers[task][:0], r.Group(task), &r.workers[worker].listener
+	sentAt, oldest := int32(r.due.sentAt), int32(r.now)-int32(r.Latency+r.TTL-1)
+	for i, agent := range group {
+		const ahead = 8
+		if i%ahead == 0 && r.Agents > agentsPerTask {
+			next := group[min(i+ahead, len(group)):min(i+2*ahead, len(group))]
+			kernel.Prefetch(r.spans, next)
+			r.prefetchArrivals(next)
 		}
-		most += len(r.held[agent]) + len(r.arrived(agent))
-	}
-	_, ids := r.arriving.Sorted()
-	out := roomFor(r.buffers[task], most)
-	sentAt, oldest := int32(r.sentAt), int32(r.now)-int32(r.Latency+r.TTL-1)
-	for _, agent := range points {
-		old, first := r.held[agent], len(out)
-		for _, place := range r.arrived(agent) {
-			sender := ids[place]
-			for ; len(old) > 0 && old[0].Sender <= sender; old = old[1:] {
-				if old[0].Sender < sender && old[0].sentAt-oldest >= 0 {
-					out = append(out, old[0])
-				}
-			}
-			out = append(out, Held{sender, sentAt})
+		var old []Held
+		if s := r.spans[agent]; r.any {
+			old = r.spare[s.task][s.from:s.to]
 		}
-		for _, h := range old {
-			if h.sentAt-oldest >= 0 {
-				out = append(out, h)
-			}
+		senders, first := r.arrived(l, agent, r.Meter), len(out)
+		for k, place := range senders {
+			senders[k] = r.bundles[place].ID
 		}
-		r.held[agent] = out[first:]
+		if !neighbors.Grow(&r.views, &out, first+len(old)+len(senders)) {
+			break
+		}
+		out = out[:first+merge(out[first:cap(out)], old, senders, sentAt, oldest)]
+		r.spans[agent] = span{int32(task), int32(first), int32(len(out))}
 	}
 	r.buffers[task] = out
 }
 
-// View returns the bundles that an agent has after Look, by ascending sender. They come in one of
-// two forms: as places in [Radio.Fresh] if the ttl is 1, and otherwise held, for [Radio.Open].
-func (r *Radio) View(agent int) (places []int32, held []Held) {
-	switch newest := r.state.Slots.Back(0); {
-	case !r.any || newest.Working < int64(r.Agents) && newest.Faulty[agent]:
-		return nil, nil
-	case r.TTL == 1:
-		return r.arrived(int32(agent)), nil
+// merge writes the newest bundle of each sender that is not too old, and returns how many.
+// It has no branch that depends on the senders, since those would be mispredicted half the time.
+func merge(dst, old []Held, senders []int32, sentAt, oldest int32) (n int) {
+	i, j := 0, 0
+	for i < len(old) && j < len(senders) {
+		h, sender := old[i], senders[j]
+		i, j = i+kernel.OneIf(h.Sender <= sender), j+kernel.OneIf(h.Sender >= sender)
+		if h.Sender >= sender {
+			h.sentAt = sentAt
+		}
+		dst[n] = Held{min(h.Sender, sender), h.sentAt}
+		n += kernel.OneIf(h.sentAt-oldest >= 0)
 	}
-	return nil, r.held[agent]
+	for _, h := range old[i:] {
+		dst[n] = h
+		n += kernel.OneIf(h.sentAt-oldest >= 0)
+	}
+	for _, sender := range senders[j:] {
+		dst[n] = Held{sender, sentAt}
+		n++
+	}
+	return n
 }
 
-// Fresh returns the slot that was delivered last, whose age is the latency, and its agents by place.
-func (r *Radio) Fresh() (slot *Slot, positions, velocities []kernel.Point) {
-	positions, _ = r.arriving.Sorted()
-	return r.state.Slots.Back(r.Latency), positions, r.velocities
+// blank reports whether an agent's view is empty for want of any delivery, or since it has failed.
+func (r *Radio) blank(agent int) bool {
+	newest := r.state.Slots.Back(0)
+	return !r.any || newest.Working < int64(r.Agents) && newest.Faulty[agent]
+}
+
+// View returns the bundles that an agent has after Look, by ascending sender, for [Radio.Open].
+// They hold until the listener is used again.
+func (r *Radio) View(l *Listener, agent int) []Held {
+	if r.TTL == 1 {
+		bundles, places := r.Fresh(l, agent)
+		l.held = sized(l.held, len(places))
+		for i, place := range places {
+			l.held[i] = Held{bundles[place].ID, int32(r.due.sentAt)}
+		}
+		return l.held
+	}
+	if r.blank(agent) {
+		return nil
+	}
+	s := r.spans[agent]
+	return r.buffers[s.task][s.from:s.to]
+}
+
+// Fresh is a quicker View for a ttl of 1: the bundles at those places, whose age is the latency.
+func (r *Radio) Fresh(l *Listener, agent int) (bundles []kernel.Bundle, places []int32) {
+	if r.blank(agent) {
+		return nil, nil
+	}
+	return r.bundles, r.arrived(l, int32(agent), r.Meter)
 }
 
 // Open returns the age of a held bundle, and the slot that has it.
 func (r *Radio) Open(h Held) (age int, slot *Slot) {
-	age = int(int32(r.now) - h.sentAt)
+	age = r.age(h)
 	return age, r.state.Slots.Back(age)
 }
 
+func (r *Radio) age(h Held) int { return int(int32(r.now) - h.sentAt) }
+
+// Slot returns the slot of that age.
+func (r *Radio) Slot(age int) *Slot { return r.state.Slots.Back(age) }
+
 // Prefetch hints that these agents' views will soon be read.
 func (r *Radio) Prefetch(agents []int32) {
-	kernel.Prefetch(r.spans, agents)
-	kernel.Prefetch(r.held, agents)
+	if r.TTL == 1 {
+		r.prefetchArrivals(agents)
+	} else {
+		kernel.Prefetch(r.spans, agents)
+	}
+}
+
+func (r *Radio) prefetchArrivals(agents []int32) {
+	if !r.Shared {
+		r.arriving.Prefetch(agents)
+	}
 }
 
 // Groups returns the number of groups that the agents fall into after Look, or 0 if all views are empty.
@@ -143,32 +195,30 @@ func (r *Radio) Groups() int {
 	if !r.any {
 		return 0
 	}
-	return r.arriving.Tasks()
+	return r.groups()
 }
-
-// Group returns agents in an order in which their views share senders, and so stay in the cache.
-func (r *Radio) Group(group int) []int32 { return r.arriving.Points(group) }
 
 // Ages returns the sum of the ages in an agent's view after Look, and how many there are.
 func (r *Radio) Ages(agent int) (sum, entries int) {
-	places, held := r.View(agent)
-	for _, h := range held {
-		sum += int(int32(r.now) - h.sentAt)
+	view := r.View(&r.workers[0].listener, agent)
+	for _, h := range view {
+		sum += r.age(h)
 	}
-	return sum + len(places)*r.Latency, len(places) + len(held)
+	return sum, len(view)
 }
 
-// MeanAge returns the mean age of all entries in all views, or 0 if there are none.
+// MeanAge returns the mean age of all entries in all views: 0 if there are none, and NaN if the
+// views do not fit in memory.
 func (r *Radio) MeanAge() float64 {
 	due := r.state.Slots.Back(r.Latency)
 	if due != nil && r.TTL == 1 && due.Carried > 0 && due.Working == r.state.Slots.Back(0).Working {
 		return float64(r.Latency) // Spares building views that nothing else may need.
 	}
 	if r.Look() != nil {
-		return 0
+		return math.NaN()
 	}
 	var ages, entries int
-	for agent := range r.Agents {
+	for agent := 0; agent < r.Agents && (entries == 0 || r.TTL > 1); agent++ {
 		sum, n := r.Ages(agent)
 		ages, entries = ages+sum, entries+n
 	}

@@ -1,7 +1,8 @@
 // Package radio carries bundles between agents, with range, bandwidth, loss, delay and energy.
 //
 // It keeps no queues. Its state is a slot for each recent step, with what every agent would have
-// sent. Loss is a keyed draw, so links, views and bundles in flight all follow from the slots.
+// sent. Every chance is a keyed draw, so links, views and bundles in flight all follow from the slots.
+// That holds whether each pair has a link of its own, or all share the medium of package channel.
 //
 // The package touches no clock, file or network.
 package radio
@@ -11,8 +12,10 @@ import (
 	"math/bits"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/channel"
 	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/internal/kit/neighbors"
+	"github.com/retick/retick/internal/kit/obstacles"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/space"
@@ -22,13 +25,21 @@ import (
 type Fixed struct {
 	Box                                       space.Box
 	Agents, MessageSize, Latency, TTL, Period int
-	// Meter makes views ignore loss and the bandwidth cap.
+	// Meter puts in the views all that was offered and not blocked, whatever its fate.
 	Meter bool
-	// MaxPairs bounds the pairs of neighbours, and with them the memory.
+	// Shared puts all agents on one channel.
+	Shared bool
+	// Kind is each agent's index into [Gear.Kinds]. It is nil without kinds, as Obstacles is without any.
+	// Both may be set until the first step.
+	Kind      []uint8
+	Obstacles *obstacles.Set
+	// Room is asked for the memory that grows with the pairs. Its errors are the radio's only ones.
+	Room neighbors.Room
+	// MaxPairs bounds the pairs of neighbours if there is no Room.
 	MaxPairs int64
 }
 
-// Link is the parameters in force in one step.
+// Link is the parameters in force in one step. With kinds, its Range is the longest of theirs.
 type Link struct {
 	Range, Bits, Loss float64
 	// Capped says that a bundle is over the bandwidth.
@@ -50,6 +61,9 @@ type Slot struct {
 	// Working counts the agents that are not faulty, and Carried the bundles that set off.
 	// Both follow from the rest, and are kept so that a restore need not search old steps.
 	Working, Carried int64
+	Gear             Gear `sim:",optional"`
+	// Busy is [channel.Outcome.Busy].
+	Busy float64 `sim:",optional"`
 }
 
 // Counters are totals since the start.
@@ -59,6 +73,10 @@ type Counters struct {
 	// DroppedRange is 128 bits, low word first, since it grows with the square of the agents.
 	DroppedRange  [2]uint64
 	Joules, OnAir float64
+
+	DroppedBlocked int64 `sim:",optional"`
+	// These count only on the shared channel.
+	Sent, DroppedAccess, DroppedDeaf, DroppedWeak, DroppedInterference int64 `sim:",optional"`
 }
 
 // State is all that the radio saves.
@@ -77,84 +95,97 @@ type Radio struct {
 	// The first index follows the newest slot. The second follows the one being delivered.
 	sending, arriving *neighbors.Index
 	workers           []worker
-	edges             []Edge
+	medium            *medium // nil unless Shared
 	arrivals
 	inbox
+	audit
 
 	// What the tasks under way work on.
-	slot      *Slot
-	sentAt    int64
-	loss      loss
+	focused
 	noSquares kernel.Sum
 
-	sendTask, strandTask, gatherTask, receiveTask, holdTask func(task, worker int)
+	sendTask, bundleTask func(task, worker int)
 }
 
 type worker struct {
-	pairs              kernel.Batch
-	attempted, carried int64
-	squares            kernel.Sum
-	receivers          []int32
+	attempted, blocked, carried int64
+	squares                     kernel.Sum
+	listener                    Listener
+	_                           [32]byte // Keeps workers off each other's cache lines.
 }
 
 // New returns the radio of a state, whose slots it empties.
 func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
-	r := &Radio{
-		Fixed: fixed, state: state, team: team, workers: make([]worker, team.Workers()),
-		sending:  neighbors.New(team, fixed.Box, false, fixed.MaxPairs),
-		arriving: neighbors.New(team, fixed.Box, true, 2*min(fixed.MaxPairs, math.MaxInt64/2)),
+	if fixed.Room == nil && fixed.MaxPairs > 0 {
+		fixed.Room = neighbors.AtMost(fixed.MaxPairs, 3*neighbors.BytesPerPair+40)
 	}
-	r.sendTask, r.strandTask = r.send, r.strand
-	r.gatherTask, r.receiveTask, r.holdTask = r.gather, r.receive, r.hold
-	r.Empty()
+	r := &Radio{Fixed: fixed, state: state, team: team, workers: make([]worker, team.Workers())}
+	r.views.Room, r.audit.account.Room = fixed.Room, fixed.Room
+	if fixed.Shared {
+		r.medium = &medium{Channel: channel.New(team, fixed.Room)}
+	} else {
+		r.sending, r.arriving = neighbors.NewIndex(team, fixed.Box, false, fixed.Room), neighbors.NewIndex(team, fixed.Box, true, fixed.Room)
+	}
+	r.sendTask, r.bundleTask = r.send, r.bundleSome
+	state.Slots = sim.NewRing[Slot](r.Latency + r.TTL)
 	return r
 }
 
-// Empty forgets the bundles in flight and in views, and keeps the counters.
+// Empty forgets the bundles in flight and in views. Those in flight count as lost to a fault, so
+// that the counters still add up.
 func (r *Radio) Empty() {
+	for age := range min(r.Latency, r.state.Slots.Len()) {
+		r.state.DroppedFault += r.state.Slots.Back(age).Carried
+	}
 	r.state.Slots = sim.NewRing[Slot](r.Latency + r.TTL)
-	r.forgetViews()
+	r.forget()
 }
 
-// loss is the draws of one step.
-type loss struct {
-	kernel.Loss
-	all bool
+// forget outdates all that was worked out from the slots.
+func (r *Radio) forget() {
+	r.valid = false
+	if r.Shared {
+		r.medium.forget()
+	}
 }
 
-func lossOf(link *Link, step int64) loss {
-	key := rng.NewKey(link.Seed).For("loss").At(step)
+// insist runs work that needs memory. If that is refused, it drops every cache that only observers
+// may have filled, and tries once more, so that looking at a run never stops it.
+func (r *Radio) insist(work func() error) error {
+	if work() == nil {
+		return nil
+	}
+	r.Shed()
+	return work()
+}
+
+// Shed gives back the memory of the views and of all else that can be worked out again.
+func (r *Radio) Shed() {
+	r.dropViews()
+	r.audit.drop()
+	if r.Shared {
+		r.medium.drop()
+	} else {
+		r.arriving.Release()
+	}
+}
+
+func lossOf(link *Link, step int64) kernel.Loss {
 	below := math.Round(float64(link.Loss * 0x1p32))
-	if link.Capped || below >= 0x1p32 {
-		return loss{all: true}
+	if all := link.Capped || below >= 0x1p32; all || below == 0 {
+		return kernel.Loss{All: all}
 	}
-	return loss{Loss: kernel.Loss{SenderKey: uint32(key), ReceiverKey: uint32(key >> 32), Below: uint32(below)}}
-}
-
-// drop clears the links of a batch that are lost.
-func (l loss) drop(links *kernel.Mask, pairs *kernel.Batch, d direction) {
-	if l.all {
-		*links = kernel.Mask{}
-	} else if l.Below > 0 {
-		senders, receivers := d.ends(pairs)
-		l.Drop(links, senders, receivers, pairs.N)
-	}
+	key := rng.NewKey(link.Seed).For("loss").At(step)
+	return kernel.Loss{SenderKey: uint32(key), ReceiverKey: uint32(key >> 32), Below: uint32(below)}
 }
 
 // Lost reports whether the draw for one link in one step loses its bundle.
 func Lost(seed int64, probability float64, step int64, sender, receiver int) bool {
-	l := lossOf(&Link{Seed: seed, Loss: probability}, step)
-	return l.all || !l.Survives(int32(sender), int32(receiver))
+	return lossOf(&Link{Seed: seed, Loss: probability}, step).Drops(int32(sender), int32(receiver))
 }
 
 func (c *Counters) dropRange(n uint64) {
 	var carry uint64
 	c.DroppedRange[0], carry = bits.Add64(c.DroppedRange[0], n, 0)
 	c.DroppedRange[1] += carry
-}
-
-// focus points the next tasks at the slot of that age.
-func (r *Radio) focus(age int) {
-	r.slot, r.sentAt = r.state.Slots.Back(age), r.now-int64(age)
-	r.loss = lossOf(&r.slot.Link, r.sentAt)
 }

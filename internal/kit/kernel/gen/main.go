@@ -16,10 +16,13 @@ func main() {
 	drift()
 	stream()
 	rank()
-	pack()
+	turns()
 	drop()
 	sum()
 	near()
+	measure()
+	hear()
+	sums()
 	Generate()
 }
 

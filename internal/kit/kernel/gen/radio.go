@@ -6,17 +6,10 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-func drop() {
-	TEXT("dropAVX2", NOSPLIT, "func(mask *uint64, senders []int32, receivers *int32, senderKey, receiverKey, below uint32)")
-	Pragma("noescape")
-	mask := Load(Param("mask"), GP64())
-	senders, receivers := Load(Param("senders").Base(), GP64()), Load(Param("receivers"), GP64())
-	count := Load(Param("senders").Len(), GP64())
-	word := func(name string) VecVirtual { return splat32(Load(Param(name), GP32())) }
-	senderKey, receiverKey, below := word("senderKey"), word("receiverKey"), word("below")
+// mixer loads the constants of mix32, and returns the function that applies it in place.
+func mixer() func(VecVirtual) {
 	first, second := constant32(0x7feb352d), constant32(0x846ca68b)
-	i := zero()
-	mix := func(x VecVirtual) {
+	return func(x VecVirtual) {
 		fold := func(shift U8) {
 			t := YMM()
 			VPSRLD(shift, x, t)
@@ -28,6 +21,18 @@ func drop() {
 		VPMULLD(second, x, x)
 		fold(16)
 	}
+}
+
+func drop() {
+	TEXT("dropAVX2", NOSPLIT, "func(mask *uint64, senders []int32, receivers *int32, senderKey, receiverKey, below uint32)")
+	Pragma("noescape")
+	mask := Load(Param("mask"), GP64())
+	senders, receivers := Load(Param("senders").Base(), GP64()), Load(Param("receivers"), GP64())
+	count := Load(Param("senders").Len(), GP64())
+	word := func(name string) VecVirtual { return splat32(Load(Param(name), GP32())) }
+	senderKey, receiverKey, below := word("senderKey"), word("receiverKey"), word("below")
+	mix := mixer()
+	i := zero()
 
 	Label("loop")
 	draw, t := YMM(), YMM()
@@ -47,6 +52,38 @@ func drop() {
 	CMPQ(i, count)
 	JL(LabelRef("loop"))
 
+	VZEROUPPER()
+	RET()
+}
+
+func turns() {
+	TEXT("turnsAVX2", NOSPLIT, "func(mask *uint64, senders []int32, turns *uint32)")
+	Pragma("noescape")
+	mask, senders, count := Load(Param("mask"), GP64()), Load(Param("senders").Base(), GP64()), Load(Param("senders").Len(), GP64())
+	fields := Mem{Base: Load(Param("turns"), GP64())}
+	field := func(k int) VecVirtual {
+		v := YMM()
+		VPBROADCASTD(fields.Offset(4*k), v)
+		return v
+	}
+	phase, inverse, right, most, left, i := field(1), field(2), field(3), field(4), constant32(32), zero()
+	VPSUBD(right, left, left)
+
+	Label("loop")
+	x, t, bits := YMM(), YMM(), GP32()
+	VPADDD(at(senders, i, 4, 0), phase, x)
+	VPMULLD(inverse, x, x)
+	VPSLLVD(left, x, t)
+	VPSRLVD(right, x, x)
+	VPOR(t, x, x)
+	VPMINUD(most, x, t)
+	VPCMPEQD(x, t, t)
+	VMOVMSKPS(t, bits)
+	ANDB(bits.As8(), Mem{Base: mask})
+	INCQ(mask)
+	ADDQ(U8(8), i)
+	CMPQ(i, count)
+	JL(LabelRef("loop"))
 	VZEROUPPER()
 	RET()
 }
