@@ -85,16 +85,68 @@ func TestDriftTwins(t *testing.T) {
 	})
 }
 
-func TestPackTwins(t *testing.T) {
+func TestTurnsAreTheMultiplesOnBothPaths(t *testing.T) {
 	twins(t, func(r *rng.Stream, n int) any {
-		mask, dst := randomMask(r, n), make([]int32, n)
-		return dst[:mask.Pack(dst, ints(r, n, 1<<31))]
+		period, step := 1+r.IntN([]int{12, 1_000_000}[n%2]), int64(r.IntN(1<<52))
+		turns, senders, mask := NewTurns(period, step), (*[BatchSize]int32)(ints(r, BatchSize, 1e8)), randomMask(r, n)
+		senders[0] = int32(turns.Next(int(senders[0])))
+		want := mask
+		for i, id := range senders {
+			want.ClearIf(i, (step+int64(id))%int64(period) != 0)
+		}
+		if turns.Keep(&mask, senders, n); mask != want || (step+int64(senders[0]))%int64(period) != 0 {
+			t.Fatalf("period %d, step %d: got %x, want %x", period, step, mask, want)
+		}
+		return mask
+	})
+}
+
+func TestMeasureTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		var cloud Cloud
+		cloud.Resize(n)
+		for i, v := range vectors(r, n, 5) {
+			cloud.X[i], cloud.Y[i], cloud.Z[i] = v.X, v.Y, v.Z
+		}
+		cloud.Measure(vectors(r, 1, 5)[0], []float64{10, math.Inf(1)}[n%2], 30)
+		return cloud
+	})
+}
+
+func bundles(r *rng.Stream, n int) []Bundle {
+	all := make([]Bundle, n)
+	for i := range all {
+		v := vectors(r, 2, 5)
+		all[i] = Bundle{Position: v[0], Velocity: v[1], Draw: uint32(r.Uint64()), ID: int32(r.IntN(1e8))}
+	}
+	return all
+}
+
+func TestHearTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		sent := bundles(r, 99)
+		sent[7].Position.X = math.NaN()
+		ear := Ear{At: vectors(r, 1, 5)[0], Side: []float64{10, math.Inf(1)}[n%2], Limit: 40, Draw: uint32(r.Uint64()), Below: uint32(n%3) << 30}
+		heard := ear.Hear(make([]int32, n+Slack), sent, ints(r, n+Slack, 99)[:n])
+		if slices.Contains(heard, 7) {
+			t.Fatal("a silent agent was heard")
+		}
+		return heard
+	})
+}
+
+func TestSumsTwins(t *testing.T) {
+	twins(t, func(r *rng.Stream, n int) any {
+		sent := bundles(r, 99)
+		sums := Sums{From: sent[0].Position, Half: []float64{5, math.Inf(1)}[n%2], Spacing: float64(n % 5)}
+		sums.Over(sent, ints(r, n, 99))
+		return [...]dmath.Vec3{sums.Offset, sums.Velocity, sums.Crowding}
 	})
 }
 
 func TestDropTwins(t *testing.T) {
 	twins(t, func(r *rng.Stream, n int) any {
-		mask, loss := randomMask(r, n), Loss{uint32(r.Uint64()), uint32(r.Uint64()), uint32(r.Uint64())}
+		mask, loss := randomMask(r, n), Loss{uint32(r.Uint64()), uint32(r.Uint64()), uint32(r.Uint64()), false}
 		loss.Drop(&mask, (*[BatchSize]int32)(ints(r, BatchSize, 1<<31)), (*[BatchSize]int32)(ints(r, BatchSize, 1<<31)), n)
 		return mask
 	})
