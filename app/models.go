@@ -43,7 +43,8 @@ func (p *program) listModels(asJSON bool) error {
 		return p.printJSON(all)
 	}
 	out := tabwriter.NewWriter(p.stdout, 0, 0, 2, ' ', 0)
-	for _, d := range all {
+	// The revisions of a model stand together, with the newest first.
+	for _, d := range slices.CompactFunc(all, func(a, b sim.Description) bool { return a.Name == b.Name }) {
 		fmt.Fprintf(out, "%s\t%s\n", d.Name, d.Summary)
 	}
 	return out.Flush()
