@@ -7,6 +7,9 @@ import (
 	"github.com/retick/retick/rng"
 )
 
+// slotted reports whether bundles overlap only if they start together.
+func (l *levels) slotted() bool { return l.of.MAC == Slotted || l.of.MAC == TDMA }
+
 // A timetable says when each agent with a bundle starts: to send it, or under CSMA to contend.
 type timetable struct {
 	mac               MAC
@@ -57,10 +60,11 @@ func (l *levels) wait(draw rng.Key, try int32) int64 {
 
 // contention is the memory of CSMA, which is the one stage that must go in order of time.
 type contention struct {
-	first   timeOrder
-	retries retries
-	onAir   []broadcast // in the order in which they won the channel
-	newest  []int32     // for each cell, an index into onAir, or -1
+	anyRefused bool
+	first      timeOrder
+	retries    retries
+	onAir      []broadcast // in the order in which they won the channel
+	newest     []int32     // for each cell, an index into onAir, or -1
 }
 
 type broadcast struct {
@@ -109,7 +113,7 @@ func (c *Channel) contend() {
 			c.onAir = append(c.onAir, broadcast{nd.position, nd.power, a.time + c.turnover, a.id, c.newest[nd.cell]})
 			c.newest[nd.cell] = int32(len(c.onAir) - 1)
 		case a.try == mostRetries:
-			nd.role, c.Stations[a.id].Role = refused, refused
+			nd.role, c.Stations[a.id].Role, c.anyRefused = refused, refused, true
 		default:
 			a.try++
 			a.time += c.wait(key.At(int64(a.id)), a.try)

@@ -145,7 +145,7 @@ func (c *Channel) Run(round *Round, keep FateSet, out *Outcome) error {
 			return err
 		}
 	}
-	if c.Settings.MAC == CSMA {
+	if c.anyRefused = false; c.Settings.MAC == CSMA {
 		c.contend()
 	}
 	for i := range c.workers {

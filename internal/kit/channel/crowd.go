@@ -1,32 +1,22 @@
 package channel
 
 import (
-	"iter"
-	"math/bits"
+	"math"
+	"slices"
 
-	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/internal/kit/neighbors"
 )
 
-// A crowd is the agents of one role in and around a cell, which every receiver in the cell measures.
-// Senders are in the order of their starts, and the others in that of their IDs.
-type crowd struct {
-	kernel.Cloud
-	members []member
-}
+// bytesPerMember covers a member in a worker's clouds and its sort.
+const bytesPerMember = 320
 
-type member struct {
-	power, limit float64
-	start        uint32
-	id           int32
-}
-
-// bytesPerMember covers a member in a worker's crowds, its sort and its arrivals.
-const bytesPerMember = 256
-
-// gather fills a crowd, and reports whether there was room.
-func (c *Channel) gather(w *worker, dst *crowd, cell int32, role Role) bool {
+// gather fills a cloud with the agents of one role in and around a cell, and reports whether there was
+// room. Senders are in the order of their starts, and the others in that of their IDs.
+//
+// A bundle that crosses the step's edge overlaps some at the other end. So each that is near one end
+// has an echo beyond the other, a whole step earlier or later.
+func (c *Channel) gather(w *worker, dst *kernel.Cloud, cell int32, role Role) bool {
 	var buffer [27]int32
 	cells, most := c.grid.Around(&buffer, cell), 0
 	for _, cell := range cells {
@@ -44,12 +34,23 @@ func (c *Channel) gather(w *worker, dst *crowd, cell int32, role Role) bool {
 		}
 	}
 	sorted := w.order.sort()
-	dst.Resize(len(sorted))
-	dst.members = sized(dst.members, len(sorted))
-	for i, item := range sorted {
-		nd := &c.nodes[item.place]
-		dst.X[i], dst.Y[i], dst.Z[i] = nd.position.X, nd.position.Y, nd.position.Z
-		dst.members[i] = member{nd.power, nd.limit, nd.start, nd.id}
+	var early, late []timed
+	if role == Sends && !c.slotted() {
+		from := func(time int64) int {
+			i, _ := slices.BinarySearchFunc(sorted, time, func(t timed, time int64) int { return int(int64(t.time()) - time) })
+			return i
+		}
+		early, late = sorted[:from(c.air)], sorted[from(ticksPerStep-c.air):]
+	}
+	dst.Resize(len(late) + len(sorted) + len(early))
+	i := 0
+	for lap, items := range [...][]timed{late, sorted, early} {
+		for _, item := range items {
+			nd, s := &c.nodes[item.place], &dst.Signals[i]
+			dst.X[i], dst.Y[i], dst.Z[i] = nd.position.X, nd.position.Y, nd.position.Z
+			s.Power, s.Limit, s.Start, s.ID = nd.power, nd.limit, int64(nd.start)+int64(lap-1)*ticksPerStep, nd.id
+			i++
+		}
 	}
 	return true
 }
@@ -68,27 +69,22 @@ func (w *worker) makeRoom(account *neighbors.Account, members int) bool {
 	return true
 }
 
-// measure marks the members within the interference range of a receiver.
-func (c *Channel) measure(cr *crowd, at dmath.Vec3) { cr.Measure(at, neighbors.Side(c.Box), c.felt) }
-
-// felt yields the index of each member that measure marked.
-func (cr *crowd) felt() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for k, word := range cr.Within {
-			for ; word != 0; word &= word - 1 {
-				if !yield(64*k + bits.TrailingZeros64(word)) {
-					return
-				}
-			}
-		}
-	}
+// measure lists the members of a cloud that are within the interference range of a receiver.
+func (c *Channel) measure(cloud *kernel.Cloud, at *node) {
+	cloud.Measure(at.position, neighbors.Side(c.Box), c.felt)
 }
 
+// stopped is the power of a blocked signal: zero, with a sign that tells it from one that has faded away.
+var stopped = math.Copysign(0, -1)
+
 // received returns the power of a measured member at a receiver.
-func (c *Channel) received(cr *crowd, i int, at *node) (power float64, blocked bool) {
-	m := &cr.members[i]
-	if power = c.path.spread(m.power, cr.D2[i]); c.path.uneven() {
-		return c.path.impair(power, m.id, at.id, cr.At(i), at.position)
+func (c *Channel) received(cloud *kernel.Cloud, i int32, at *node) float64 {
+	s := &cloud.Signals[i]
+	power, blocked := c.path.spread(s.Power, cloud.D2[i]), false
+	if c.path.uneven() && s.ID != at.id {
+		if power, blocked = c.path.impair(power, s.ID, at.id, cloud.At(i), at.position); blocked {
+			return stopped
+		}
 	}
-	return power, false
+	return power
 }

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/retick/retick/dmath"
@@ -16,38 +17,48 @@ func BitErrorRate(sinr float64) float64 {
 	return sum / 30
 }
 
-// A curve is the chance that a bundle of one size has no wrong bit, against the SINR as a ratio.
-// Straight lines between its points are within 0.0001 of the formula.
-type curve [curveEnd*curveSteps + 2]float64
+// logBitSuccess returns the logarithm of the chance that a bit is right.
+func logBitSuccess(sinr float64) float64 {
+	rate := BitErrorRate(sinr)
+	if rate < 1e-8 {
+		return -rate
+	}
+	return dmath.Log(1 - rate)
+}
+
+// Success returns the chance that none of that many bits is wrong.
+func Success(sinr, bits float64) float64 { return dmath.Exp(float64(bits * logBitSuccess(sinr))) }
+
+// A curve spares nearly all calls of Success. For each small range of draws, it has a SINR below
+// which they all fail, and one from which they all pass.
+type curve [1 << curveBits]band
+
+type band struct{ fails, passes float64 }
 
 const (
-	curveSteps = 512
-	curveEnd   = 5 // where one bit in 10²¹ is wrong
+	curveBits = 9
+	// The SINRs of the bands are whole steps, up to where only one bit in 10²¹ is wrong.
+	curveStep  = 1.0 / 512
+	curveSteps = 5 * 512
 )
 
-var logBitSuccess = sync.OnceValue(func() *curve {
-	c := new(curve)
-	for i := range c {
-		if rate := BitErrorRate(float64(i) / curveSteps); rate > 1e-8 {
-			c[i] = dmath.Log(1 - rate)
-		} else {
-			c[i] = -rate
-		}
+var logBitSuccesses = sync.OnceValue(func() (logs []float64) {
+	for i := range curveSteps {
+		logs = append(logs, logBitSuccess(float64(i)*curveStep))
 	}
-	return c
+	return logs
 })
 
 var curves = memo[curve]{fill: func(c *curve, bits float64) {
-	for i, v := range logBitSuccess() {
-		c[i] = dmath.Exp(float64(bits * v))
+	// reach returns a step within one of where the chance passes the start of band i.
+	reach := func(i int) float64 {
+		k, _ := slices.BinarySearch(logBitSuccesses(), dmath.Log(float64(i)/float64(len(c)))/bits)
+		return float64(k)
+	}
+	for i := range c {
+		c[i] = band{(reach(i) - 2) * curveStep, (reach(i+1) + 1) * curveStep}
 	}
 }}
-
-func (c *curve) at(sinr float64) float64 {
-	x := float64(min(sinr, curveEnd) * curveSteps)
-	i := int(x)
-	return c[i] + dmath.Mul(x-float64(i), c[i+1]-c[i])
-}
 
 // A memo keeps the last few tables of one kind, so that a batch of small worlds makes each only once.
 type memo[T any] struct {

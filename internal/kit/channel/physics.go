@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/internal/kit/neighbors"
 	"github.com/retick/retick/internal/kit/obstacles"
 	"github.com/retick/retick/rng"
@@ -47,13 +48,10 @@ func (p *Path) Received(milliwatts float64, sender, receiver int32, from, to dma
 
 // spread returns what is left, at a squared distance, of a power at one metre.
 func (p *Path) spread(power, d2 float64) float64 {
-	if d2 < 1 {
-		return power
-	}
-	if p.falloff != nil {
+	if p.falloff != nil && d2 >= 1 {
 		return float64(power * p.falloff.at(d2))
 	}
-	return power / (d2 * math.Sqrt(d2))
+	return kernel.Cubed(power, d2)
 }
 
 // uneven reports whether more than the distance matters.
@@ -146,15 +144,13 @@ func levelsOf(s *Settings, bits float64) levels {
 	return l
 }
 
-// decodes reports whether a bundle with that draw gets through at that SINR.
-func (l *levels) decodes(sinr, draw float64) bool {
+// decodes reports whether a bundle with that draw gets through that much noise and interference.
+func (l *levels) decodes(power, against float64, draw rng.Key) bool {
 	if l.curve == nil {
-		return sinr >= l.need
+		return power >= float64(l.need*against)
 	}
-	return draw < l.curve.at(sinr)
+	return uniform(draw) < Success(power/against, l.bits)
 }
 
 // during reports whether a bundle that starts at one time is on the air at another.
 func (l *levels) during(start, time uint32) bool { return int64(time-start) < l.air }
-
-func (l *levels) overlap(a, b uint32) bool { return int64(min(a-b, b-a)) < l.air }

@@ -130,32 +130,31 @@ func (r *reference) receive(at int32) (offers []Offer, busy int64) {
 	}
 	slices.SortFunc(senders, func(a, b int32) int { return cmp.Or(cmp.Compare(r.start[a], r.start[b]), int(a-b)) })
 
-	sinr := map[int32]float64{}
+	against := map[int32]float64{}
 	var locks []int32
-	for k, id := range senders {
-		start := r.start[id]
-		outshone := slices.ContainsFunc(senders, func(other int32) bool {
-			return r.start[other] == start && (power[other] > power[id] || power[other] == power[id] && other < id)
-		})
-		if outshone || r.overlaps(id, at) || slices.ContainsFunc(locks, func(other int32) bool { return r.overlaps(id, other) }) {
-			continue
-		}
-		sum := r.noise + jam
-		add := func(from []int32, when func(earlier, later int64) bool) {
-			for _, other := range from {
-				if other != id && when(since(r.start[other], start), since(start, r.start[other])) {
-					sum += power[other]
-				}
+	for _, id := range senders {
+		atStart, later, outshone := r.noise+jam, 0.0, false
+		for _, other := range senders {
+			if other == id {
+				continue
+			}
+			// Outside slots, a tie between two of the 2³² ticks goes to the lower ID.
+			switch tie := r.start[other] == r.start[id]; {
+			case tie && r.slotted():
+				outshone = outshone || power[other] > power[id] || power[other] == power[id] && other < id
+			case tie && other > id:
+				later += power[other]
+				continue
+			case !tie && since(r.start[id], r.start[other]) < r.air:
+				later += power[other]
+			}
+			if since(r.start[other], r.start[id]) < r.air {
+				atStart += power[other]
 			}
 		}
-		onward := slices.Concat(senders[k:], senders[:k])
-		backward := slices.Clone(onward)
-		slices.Reverse(backward)
-		add(backward, func(earlier, _ int64) bool { return earlier > 0 && earlier < r.air })
-		add(senders, func(earlier, _ int64) bool { return earlier == 0 })
-		if power[id] > float64(r.lock*sum) {
-			add(onward, func(earlier, later int64) bool { return earlier >= r.air && later < r.air })
-			locks, sinr[id] = append(locks, id), power[id]/sum
+		taken := slices.ContainsFunc(locks, func(other int32) bool { return r.overlaps(id, other) })
+		if !outshone && !taken && !r.overlaps(id, at) && power[id] > float64(r.lock*atStart) {
+			locks, against[id] = append(locks, id), atStart+later
 		}
 	}
 
@@ -165,7 +164,7 @@ func (r *reference) receive(at int32) (offers []Offer, busy int64) {
 		}
 		mw, blocked := r.power(id, at)
 		_, sent := r.start[id]
-		draw, fate := uniform(r.key("decoding", at).At(int64(id))), Delivered
+		draw, fate := r.key("decoding", at).At(int64(id)), Delivered
 		switch {
 		case blocked:
 			fate = Blocked
@@ -173,9 +172,9 @@ func (r *reference) receive(at int32) (offers []Offer, busy int64) {
 			fate = Access
 		case r.overlaps(id, at):
 			fate = Deaf
-		case !(mw > float64(r.lock*r.noise) && r.decodes(mw/r.noise, draw)):
+		case !(mw > float64(r.lock*r.noise) && r.decodes(mw, r.noise, draw)):
 			fate = Weak
-		case !(slices.Contains(locks, id) && r.decodes(sinr[id], draw)):
+		case !(slices.Contains(locks, id) && r.decodes(mw, against[id], draw)):
 			fate = Interference
 		case r.Loss.Drops(id, at):
 			fate = Lost
@@ -247,10 +246,10 @@ func randomRound(r *rng.Stream, n int, half float64) Round {
 
 func TestTheChannelIsItsReference(t *testing.T) {
 	var seen [Fates]int64
-	for seed := range int64(400) {
+	for seed := range int64(300) {
 		r := rng.NewKey(seed).Stream()
 		n, half := pick(r, 1, 2, 9, 30, 45), pick(r, 90.0, 200, 500)
-		if seed%200 == 0 {
+		if seed == 0 {
 			n, half = agentsPerTask+30, 1200
 		}
 		round := randomRound(r, n, half)

@@ -119,11 +119,7 @@ func (s *Settings) leastSNR(bits float64) float64 {
 	if s.Threshold {
 		return max(s.SINRDB, lockDB)
 	}
-	curve, sinr := curves.get(bits), Linear(lockDB)
-	for curve.at(sinr) < 0.5 {
-		sinr += 1.0 / curveSteps
-	}
-	return Decibels(sinr)
+	return Decibels(max(curves.get(bits)[len(curve{})/2].fails, Linear(lockDB)))
 }
 
 // Linear turns decibels into a ratio, or dBm into milliwatts.

@@ -36,7 +36,16 @@ func sumAVX2(mask *uint64, terms []float64, toCoarse float64, toFine float64) (c
 func nearAVX2(out *int, points *float64, set []uint64, list *int32, lookout *float64) int
 
 //go:noescape
-func measureAVX2(d2 *float64, within *uint64, x []float64, y *float64, z *float64, from *float64, side float64, limit float64)
+func measureAVX2(d2 *float64, within *uint8, x []float64, y *float64, z *float64, from *float64, side float64, limit float64)
+
+//go:noescape
+func indicesAVX2(dst *int32, bits []uint8) int
+
+//go:noescape
+func spreadAVX2(power *float64, start *int64, notable *uint8, felt []int32, signals *float64, d2 *float64, least float64)
+
+//go:noescape
+func overlapsAVX2(out *float64, notable []int32, power *float64, start *int64, length int64, floor float64)
 
 //go:noescape
 func hearAVX2(dst *int32, bundles *float64, places []int32, ear *float64) int

@@ -1095,7 +1095,7 @@ done:
 	MOVQ BX, ret+56(FP)
 	RET
 
-// func measureAVX2(d2 *float64, within *uint64, x []float64, y *float64, z *float64, from *float64, side float64, limit float64)
+// func measureAVX2(d2 *float64, within *uint8, x []float64, y *float64, z *float64, from *float64, side float64, limit float64)
 // Requires: AVX, AVX2
 TEXT ·measureAVX2(SB), NOSPLIT, $0-80
 	MOVQ         d2+0(FP), AX
@@ -1162,6 +1162,195 @@ loop:
 	ADDQ      $0x08, R8
 	CMPQ      R8, DX
 	JL        loop
+	VZEROUPPER
+	RET
+
+// func indicesAVX2(dst *int32, bits []uint8) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·indicesAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         bits_base+8(FP), CX
+	MOVQ         bits_len+16(FP), DX
+	LEAQ         packing<>+0(SB), BX
+	XORQ         SI, SI
+	MOVL         $0x00000008, DI
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Y0
+	VPXOR        Y1, Y1, Y1
+
+loop:
+	MOVBLZX   (CX), DI
+	VPMOVZXBD (BX)(DI*8), Y2
+	VPADDD    Y1, Y2, Y2
+	VMOVDQU   Y2, (AX)(SI*4)
+	VPADDD    Y0, Y1, Y1
+	POPCNTL   DI, DI
+	ADDQ      DI, SI
+	INCQ      CX
+	DECQ      DX
+	JG        loop
+	MOVQ      SI, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func spreadAVX2(power *float64, start *int64, notable *uint8, felt []int32, signals *float64, d2 *float64, least float64)
+// Requires: AVX, AVX2
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-72
+	MOVQ         power+0(FP), AX
+	MOVQ         start+8(FP), CX
+	MOVQ         notable+16(FP), DX
+	MOVQ         felt_base+24(FP), BX
+	MOVQ         felt_len+32(FP), SI
+	MOVQ         signals+48(FP), DI
+	MOVQ         d2+56(FP), R8
+	VBROADCASTSD least+64(FP), Y0
+	MOVQ         $0x3ff0000000000000, R9
+	VMOVQ        R9, X1
+	VPBROADCASTQ X1, Y1
+	XORQ         R9, R9
+
+loop:
+	MOVL           (BX)(R9*4), R10
+	VBROADCASTSD   (R8)(R10*8), Y4
+	SHLQ           $0x05, R10
+	VBROADCASTF128 (DI)(R10*1), Y2
+	VBROADCASTF128 16(DI)(R10*1), Y3
+	MOVL           8(BX)(R9*4), R10
+	VBROADCASTSD   (R8)(R10*8), Y5
+	VBLENDPD       $0x04, Y5, Y4, Y4
+	SHLQ           $0x05, R10
+	VINSERTF128    $0x01, (DI)(R10*1), Y2, Y2
+	VINSERTF128    $0x01, 16(DI)(R10*1), Y3, Y3
+	MOVL           4(BX)(R9*4), R10
+	VBROADCASTSD   (R8)(R10*8), Y5
+	VBLENDPD       $0x02, Y5, Y4, Y4
+	SHLQ           $0x05, R10
+	VBROADCASTF128 (DI)(R10*1), Y5
+	VBROADCASTF128 16(DI)(R10*1), Y6
+	MOVL           12(BX)(R9*4), R10
+	VBROADCASTSD   (R8)(R10*8), Y7
+	VBLENDPD       $0x08, Y7, Y4, Y4
+	SHLQ           $0x05, R10
+	VINSERTF128    $0x01, (DI)(R10*1), Y5, Y5
+	VINSERTF128    $0x01, 16(DI)(R10*1), Y6, Y6
+	VUNPCKLPD      Y5, Y2, Y7
+	VUNPCKHPD      Y5, Y2, Y2
+	VUNPCKLPD      Y6, Y3, Y5
+	VUNPCKHPD      Y6, Y3, Y3
+	VMOVDQU        Y5, (CX)(R9*8)
+	VCMPPD         $0x02, Y2, Y4, Y2
+	VMAXPD         Y1, Y4, Y4
+	VSQRTPD        Y4, Y3
+	VMULPD         Y3, Y4, Y4
+	VDIVPD         Y4, Y7, Y4
+	VMOVUPD        Y4, (AX)(R9*8)
+	VCMPPD         $0x02, Y4, Y0, Y4
+	VORPD          Y2, Y4, Y4
+	VMOVMSKPD      Y4, R10
+	MOVL           16(BX)(R9*4), R11
+	VBROADCASTSD   (R8)(R11*8), Y4
+	SHLQ           $0x05, R11
+	VBROADCASTF128 (DI)(R11*1), Y2
+	VBROADCASTF128 16(DI)(R11*1), Y3
+	MOVL           24(BX)(R9*4), R11
+	VBROADCASTSD   (R8)(R11*8), Y5
+	VBLENDPD       $0x04, Y5, Y4, Y4
+	SHLQ           $0x05, R11
+	VINSERTF128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTF128    $0x01, 16(DI)(R11*1), Y3, Y3
+	MOVL           20(BX)(R9*4), R11
+	VBROADCASTSD   (R8)(R11*8), Y5
+	VBLENDPD       $0x02, Y5, Y4, Y4
+	SHLQ           $0x05, R11
+	VBROADCASTF128 (DI)(R11*1), Y5
+	VBROADCASTF128 16(DI)(R11*1), Y6
+	MOVL           28(BX)(R9*4), R11
+	VBROADCASTSD   (R8)(R11*8), Y7
+	VBLENDPD       $0x08, Y7, Y4, Y4
+	SHLQ           $0x05, R11
+	VINSERTF128    $0x01, (DI)(R11*1), Y5, Y5
+	VINSERTF128    $0x01, 16(DI)(R11*1), Y6, Y6
+	VUNPCKLPD      Y5, Y2, Y7
+	VUNPCKHPD      Y5, Y2, Y2
+	VUNPCKLPD      Y6, Y3, Y5
+	VUNPCKHPD      Y6, Y3, Y3
+	VMOVDQU        Y5, 32(CX)(R9*8)
+	VCMPPD         $0x02, Y2, Y4, Y2
+	VMAXPD         Y1, Y4, Y4
+	VSQRTPD        Y4, Y3
+	VMULPD         Y3, Y4, Y4
+	VDIVPD         Y4, Y7, Y4
+	VMOVUPD        Y4, 32(AX)(R9*8)
+	VCMPPD         $0x02, Y4, Y0, Y4
+	VORPD          Y2, Y4, Y4
+	VMOVMSKPD      Y4, R11
+	SHLL           $0x04, R11
+	ORL            R11, R10
+	MOVB           R10, (DX)
+	INCQ           DX
+	ADDQ           $0x08, R9
+	CMPQ           R9, SI
+	JL             loop
+	VZEROUPPER
+	RET
+
+// func overlapsAVX2(out *float64, notable []int32, power *float64, start *int64, length int64, floor float64)
+// Requires: AVX, AVX2
+TEXT ·overlapsAVX2(SB), NOSPLIT, $0-64
+	MOVQ         out+0(FP), AX
+	MOVQ         notable_base+8(FP), CX
+	MOVQ         notable_len+16(FP), DX
+	MOVQ         power+32(FP), BX
+	MOVQ         start+40(FP), SI
+	VBROADCASTSD length+48(FP), Y0
+	VBROADCASTSD floor+56(FP), Y1
+
+loop:
+	MOVL         (CX), DI
+	VPBROADCASTQ (SI)(DI*8), Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         DI, R8
+	VPSUBQ       Y0, Y2, Y4
+
+before:
+	VMOVDQU   -32(SI)(R8*8), Y5
+	VPCMPGTQ  Y4, Y5, Y5
+	VANDPD    -32(BX)(R8*8), Y5, Y5
+	VADDPD    Y5, Y3, Y3
+	VMOVDQU   -64(SI)(R8*8), Y5
+	VPCMPGTQ  Y4, Y5, Y5
+	VANDPD    -64(BX)(R8*8), Y5, Y6
+	VADDPD    Y6, Y3, Y3
+	LEAQ      -8(R8), R8
+	VMOVMSKPD Y5, R9
+	TESTL     $0x00000001, R9
+	JNZ       before
+	VXORPD    Y4, Y4, Y4
+	VPADDQ    Y0, Y2, Y2
+
+after:
+	VPCMPGTQ     8(SI)(DI*8), Y2, Y5
+	VANDPD       8(BX)(DI*8), Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VPCMPGTQ     40(SI)(DI*8), Y2, Y5
+	VANDPD       40(BX)(DI*8), Y5, Y6
+	VADDPD       Y6, Y4, Y4
+	LEAQ         8(DI), DI
+	VMOVMSKPD    Y5, R8
+	TESTL        $0x00000008, R8
+	JNZ          after
+	VHADDPD      Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VSHUFPD      $0x01, X3, X3, X2
+	VADDSD       X1, X3, X3
+	VADDSD       X3, X2, X2
+	VMOVSD       X3, (AX)
+	VMOVSD       X2, 8(AX)
+	ADDQ         $0x10, AX
+	ADDQ         $0x04, CX
+	DECQ         DX
+	JG           loop
 	VZEROUPPER
 	RET
 
@@ -1324,26 +1513,27 @@ TEXT ·sumsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         places_base+16(FP), DX
 	MOVQ         places_len+24(FP), BX
 	VBROADCASTSD 32(AX), Y1
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X4
+	VPBROADCASTQ X4, Y4
 	VMOVSD       (AX), X0
 	VMOVHPD      8(AX), X0, X0
 	VMOVSD       16(AX), X3
 	VINSERTF128  $0x01, X3, Y0, Y0
 	VMOVSD       40(AX), X2
 	VMULSD       X2, X2, X3
-	MOVQ         $0x3ff0000000000000, SI
-	VMOVQ        SI, X4
 	VPCMPEQQ     Y6, Y6, Y6
 	VPSRLQ       $0x01, Y6, Y6
-	XORQ         DI, DI
+	XORQ         SI, SI
 	VADDPD       Y1, Y1, Y5
 	VXORPD       Y7, Y7, Y7
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 
 loop:
-	MOVL         (DX)(DI*4), SI
-	SHLQ         $0x06, SI
-	VBLENDPD     $0x07, (CX)(SI*1), Y0, Y10
+	MOVL         (DX)(SI*4), DI
+	SHLQ         $0x06, DI
+	VBLENDPD     $0x07, (CX)(DI*1), Y0, Y10
 	VSUBPD       Y0, Y10, Y10
 	VANDPD       Y6, Y10, Y12
 	VXORPD       Y12, Y10, Y11
@@ -1352,7 +1542,7 @@ loop:
 	VANDPD       Y12, Y11, Y11
 	VSUBPD       Y11, Y10, Y10
 	VADDPD       Y10, Y7, Y7
-	VADDPD       32(CX)(SI*1), Y8, Y8
+	VADDPD       32(CX)(DI*1), Y8, Y8
 	VMULPD       Y10, Y10, Y11
 	VSHUFPD      $0x01, X11, X11, X12
 	VEXTRACTF128 $0x01, Y11, X13
@@ -1362,8 +1552,8 @@ loop:
 	JHI          close
 
 next:
-	INCQ    DI
-	CMPQ    DI, BX
+	INCQ    SI
+	CMPQ    SI, BX
 	JL      loop
 	VMOVUPD Y7, 48(AX)
 	VMOVUPD Y8, 80(AX)
@@ -1372,8 +1562,8 @@ next:
 	RET
 
 close:
-	VMOVQ        X12, SI
-	TESTQ        SI, SI
+	VMOVQ        X12, DI
+	TESTQ        DI, DI
 	JZ           next
 	VSQRTSD      X12, X12, X12
 	VDIVSD       X2, X12, X13

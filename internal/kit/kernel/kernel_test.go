@@ -101,15 +101,19 @@ func TestTurnsAreTheMultiplesOnBothPaths(t *testing.T) {
 	})
 }
 
-func TestMeasureTwins(t *testing.T) {
+func TestCloudTwins(t *testing.T) {
 	twins(t, func(r *rng.Stream, n int) any {
-		var cloud Cloud
-		cloud.Resize(n)
+		var c Cloud
+		c.Resize(n)
+		start := int64(-50)
 		for i, v := range vectors(r, n, 5) {
-			cloud.X[i], cloud.Y[i], cloud.Z[i] = v.X, v.Y, v.Z
+			start += int64(r.IntN(10))
+			c.X[i], c.Y[i], c.Z[i], c.Signals[i] = v.X, v.Y, v.Z, Signal{Power: r.Float64(), Limit: r.Range(0, 20), Start: start}
 		}
-		cloud.Measure(vectors(r, 1, 5)[0], []float64{10, math.Inf(1)}[n%2], 30)
-		return cloud
+		c.Measure(vectors(r, 1, 5)[0], []float64{10, math.Inf(1)}[n%2], 30)
+		c.Spread(0.01)
+		c.SumOverlaps(int64(1+n%150), 0.001)
+		return []any{c.D2, c.Felt, c.Power, c.Start, c.Notable, c.Overlaps}
 	})
 }
 

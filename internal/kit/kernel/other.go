@@ -32,10 +32,18 @@ func sumAVX2(*uint64, []float64, float64, float64) (coarse, fine uint64) { panic
 
 func nearAVX2(*int, *float64, []uint64, *int32, *float64) int { panic(unreachable) }
 
-func measureAVX2(_ *float64, _ *uint64, _ []float64, _, _, _ *float64, _, _ float64) {
+func measureAVX2(_ *float64, _ *uint8, _ []float64, _, _, _ *float64, _, _ float64) {
 	panic(unreachable)
 }
 
 func hearAVX2(*int32, *float64, []int32, *float64) int { panic(unreachable) }
 
 func sumsAVX2(_, _ *float64, _ []int32) { panic(unreachable) }
+
+func indicesAVX2(*int32, []uint8) int { panic(unreachable) }
+
+func spreadAVX2(_ *float64, _ *int64, _ *uint8, _ []int32, _, _ *float64, _ float64) {
+	panic(unreachable)
+}
+
+func overlapsAVX2(*float64, []int32, *float64, *int64, int64, float64) { panic(unreachable) }

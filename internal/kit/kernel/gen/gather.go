@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -56,14 +54,7 @@ func drift() {
 	Pragma("noescape")
 	points, count := Load(Param("points"), GP64()), Load(Param("x").Len(), GP64())
 	was := []Register{Load(Param("x").Base(), GP64()), Load(Param("y"), GP64()), Load(Param("z"), GP64())}
-	constant := func(c float64) VecVirtual {
-		r, v := GP64(), YMM()
-		MOVQ(U64(math.Float64bits(c)), r)
-		VMOVQ(r, v.AsX())
-		VPBROADCASTQ(v.AsX(), v)
-		return v
-	}
-	scale, toTurns, toInteger, most, i := floatParam("scale"), constant(0x1.8p84), constant(0x1.8p52), YMM(), zero()
+	scale, toTurns, toInteger, most, i := floatParam("scale"), constant64(0x1.8p84), constant64(0x1.8p52), YMM(), zero()
 	VPXOR(most, most, most)
 
 	Label("loop")

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -35,39 +33,6 @@ func dist2(d []VecVirtual, side, magnitude VecVirtual) {
 	}
 	VADDPD(d[1], d[0], d[0])
 	VADDPD(d[2], d[0], d[0])
-}
-
-func measure() {
-	TEXT("measureAVX2", NOSPLIT, "func(d2 *float64, within *uint64, x []float64, y, z, from *float64, side, limit float64)")
-	Pragma("noescape")
-	out, within, count := Load(Param("d2"), GP64()), Load(Param("within"), GP64()), Load(Param("x").Len(), GP64())
-	axes := []Register{Load(Param("x").Base(), GP64()), Load(Param("y"), GP64()), Load(Param("z"), GP64())}
-	point := Mem{Base: Load(Param("from"), GP64())}
-	from := []VecVirtual{splat64(point), splat64(point.Offset(8)), splat64(point.Offset(16))}
-	side, limit, magnitude, i := floatParam("side"), floatParam("limit"), magnitudes(), zero()
-
-	Label("loop")
-	var bits [2]GPVirtual
-	for half := range bits {
-		d := []VecVirtual{YMM(), YMM(), YMM()}
-		for k, v := range d {
-			VSUBPD(at(axes[k], i, 8, 32*half), from[k], v)
-		}
-		dist2(d, side, magnitude)
-		VMOVUPD(d[0], at(out, i, 8, 32*half))
-		VCMPPD(lessOrEqual, limit, d[0], d[0])
-		bits[half] = GP32()
-		VMOVMSKPD(d[0], bits[half])
-	}
-	SHLL(U8(4), bits[1])
-	ORL(bits[1], bits[0])
-	MOVB(bits[0].As8(), Mem{Base: within})
-	INCQ(within)
-	ADDQ(U8(8), i)
-	CMPQ(i, count)
-	JL(LabelRef("loop"))
-	VZEROUPPER()
-	RET()
 }
 
 // hear tests up to 64 places into a word of bits, and only then packs them, so that no load of a
@@ -150,16 +115,13 @@ func sums() {
 	Pragma("noescape")
 	s, bundles := Mem{Base: Load(Param("s"), GP64())}, Load(Param("bundles"), GP64())
 	places, count := Load(Param("places").Base(), GP64()), Load(Param("places").Len(), GP64())
-	from, half, spacing, near, one := YMM(), splat64(s.Offset(32)), XMM(), XMM(), XMM()
+	from, half, spacing, near, one := YMM(), splat64(s.Offset(32)), XMM(), XMM(), constant64(1).AsX()
 	VMOVSD(s, from.AsX()) // The caller has just stored these one by one, so a wider load would stall.
 	VMOVHPD(s.Offset(8), from.AsX(), from.AsX())
 	VMOVSD(s.Offset(16), near)
 	VINSERTF128(U8(1), near, from, from)
 	VMOVSD(s.Offset(40), spacing)
 	VMULSD(spacing, spacing, near)
-	word := GP64()
-	MOVQ(U64(math.Float64bits(1)), word)
-	VMOVQ(word, one)
 	side, magnitude, i := YMM(), magnitudes(), zero()
 	VADDPD(half, half, side)
 	offsets, velocities, crowding := YMM(), YMM(), YMM()
@@ -201,6 +163,7 @@ func sums() {
 	RET()
 
 	Label("close")
+	word := GP64()
 	VMOVQ(d2, word)
 	TESTQ(word, word)
 	JZ(LabelRef("next"))

@@ -1,0 +1,179 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func measure() {
+	TEXT("measureAVX2", NOSPLIT, "func(d2 *float64, within *uint8, x []float64, y, z, from *float64, side, limit float64)")
+	Pragma("noescape")
+	out, within, count := Load(Param("d2"), GP64()), Load(Param("within"), GP64()), Load(Param("x").Len(), GP64())
+	axes := []Register{Load(Param("x").Base(), GP64()), Load(Param("y"), GP64()), Load(Param("z"), GP64())}
+	point := Mem{Base: Load(Param("from"), GP64())}
+	from := []VecVirtual{splat64(point), splat64(point.Offset(8)), splat64(point.Offset(16))}
+	side, limit, magnitude, i := floatParam("side"), floatParam("limit"), magnitudes(), zero()
+
+	Label("loop")
+	var bits [2]GPVirtual
+	for half := range bits {
+		d := []VecVirtual{YMM(), YMM(), YMM()}
+		for k, v := range d {
+			VSUBPD(at(axes[k], i, 8, 32*half), from[k], v)
+		}
+		dist2(d, side, magnitude)
+		VMOVUPD(d[0], at(out, i, 8, 32*half))
+		VCMPPD(lessOrEqual, limit, d[0], d[0])
+		bits[half] = GP32()
+		VMOVMSKPD(d[0], bits[half])
+	}
+	SHLL(U8(4), bits[1])
+	ORL(bits[1], bits[0])
+	MOVB(bits[0].As8(), Mem{Base: within})
+	INCQ(within)
+	ADDQ(U8(8), i)
+	CMPQ(i, count)
+	JL(LabelRef("loop"))
+	VZEROUPPER()
+	RET()
+}
+
+func indices() {
+	TEXT("indicesAVX2", NOSPLIT, "func(dst *int32, bits []uint8) int")
+	Pragma("noescape")
+	dst, bits, left := Load(Param("dst"), GP64()), Load(Param("bits").Base(), GP64()), Load(Param("bits").Len(), GP64())
+	table, n, eight, first := address(packing), zero(), constant32(8), YMM()
+	VPXOR(first, first, first)
+	Label("loop")
+	some, v := GP64(), YMM()
+	MOVBLZX(Mem{Base: bits}, some.As32())
+	VPMOVZXBD(at(table, some, 8, 0), v)
+	VPADDD(first, v, v)
+	VMOVDQU(v, at(dst, n, 4, 0))
+	VPADDD(eight, first, first)
+	POPCNTL(some.As32(), some.As32())
+	ADDQ(some, n)
+	INCQ(bits)
+	DECQ(left)
+	JG(LabelRef("loop"))
+	Store(n, ReturnIndex(0))
+	VZEROUPPER()
+	RET()
+}
+
+func spread() {
+	TEXT("spreadAVX2", NOSPLIT, "func(power *float64, start *int64, notable *uint8, felt []int32, signals, d2 *float64, least float64)")
+	Pragma("noescape")
+	power, start, notable := Load(Param("power"), GP64()), Load(Param("start"), GP64()), Load(Param("notable"), GP64())
+	felt, count := Load(Param("felt").Base(), GP64()), Load(Param("felt").Len(), GP64())
+	signals, squares := Load(Param("signals"), GP64()), Load(Param("d2"), GP64())
+	least, one, i := floatParam("least"), constant64(1), zero()
+
+	Label("loop")
+	var bits [2]GPVirtual
+	for half := range bits {
+		var lanes [4]VecVirtual
+		s := transpose(func(k int) Mem {
+			p := GP64()
+			MOVL(at(felt, i, 4, 16*half+4*k), p.As32())
+			lanes[k] = YMM()
+			VBROADCASTSD(at(squares, p, 8, 0), lanes[k])
+			if k > 0 {
+				VBLENDPD(U8(1<<k), lanes[k], lanes[0], lanes[0])
+			}
+			SHLQ(U8(5), p)
+			return at(signals, p, 1, 0)
+		})
+		d2, root, near := lanes[0], YMM(), s[1]
+		VMOVDQU(s[2], at(start, i, 8, 32*half))
+		VCMPPD(lessOrEqual, s[1], d2, near)
+		VMAXPD(one, d2, d2)
+		VSQRTPD(d2, root)
+		VMULPD(root, d2, d2)
+		VDIVPD(d2, s[0], d2)
+		VMOVUPD(d2, at(power, i, 8, 32*half))
+		VCMPPD(lessOrEqual, d2, least, d2)
+		VORPD(near, d2, d2)
+		bits[half] = GP32()
+		VMOVMSKPD(d2, bits[half])
+	}
+	SHLL(U8(4), bits[1])
+	ORL(bits[1], bits[0])
+	MOVB(bits[0].As8(), Mem{Base: notable})
+	INCQ(notable)
+	ADDQ(U8(8), i)
+	CMPQ(i, count)
+	JL(LabelRef("loop"))
+	VZEROUPPER()
+	RET()
+}
+
+// overlaps looks at eight signals on each side at once, which are nearly always enough, so its branches are predictable.
+func overlaps() {
+	TEXT("overlapsAVX2", NOSPLIT, "func(out *float64, notable []int32, power *float64, start *int64, length int64, floor float64)")
+	Pragma("noescape")
+	out, notable, left := Load(Param("out"), GP64()), Load(Param("notable").Base(), GP64()), Load(Param("notable").Len(), GP64())
+	power, start := Load(Param("power"), GP64()), Load(Param("start"), GP64())
+	length, floor := splat64(paramAddress("length")), floatParam("floor")
+
+	Label("loop")
+	k, own := GP64(), YMM()
+	MOVL(Mem{Base: notable}, k.As32())
+	VPBROADCASTQ(at(start, k, 8, 0), own)
+	var sums [2]VecVirtual
+	for side, name := range []string{"before", "after"} {
+		sum, edge, j, mask, bits := YMM(), YMM(), GP64(), YMM(), GP32()
+		VXORPD(sum, sum, sum)
+		MOVQ(k, j)
+		offsets, step, farthest := []int{-32, -64}, -8, 1
+		if name == "before" {
+			VPSUBQ(length, own, edge)
+		} else {
+			VPADDQ(length, own, edge)
+			offsets, step, farthest = []int{8, 40}, 8, 8
+		}
+		Label(name)
+		for _, offset := range offsets {
+			t := YMM()
+			if name == "before" {
+				VMOVDQU(at(start, j, 8, offset), mask)
+				VPCMPGTQ(edge, mask, mask)
+			} else {
+				VPCMPGTQ(at(start, j, 8, offset), edge, mask)
+			}
+			VANDPD(at(power, j, 8, offset), mask, t)
+			VADDPD(t, sum, sum)
+		}
+		LEAQ(Mem{Base: j, Disp: step}, j)
+		VMOVMSKPD(mask, bits)
+		TESTL(U32(farthest), bits)
+		JNZ(LabelRef(name))
+		sums[side] = sum
+	}
+	both, other := sums[0], XMM()
+	VHADDPD(sums[1], sums[0], both)
+	VEXTRACTF128(U8(1), both, other)
+	VADDPD(other, both.AsX(), both.AsX())
+	VSHUFPD(U8(1), both.AsX(), both.AsX(), other)
+	VADDSD(floor.AsX(), both.AsX(), both.AsX())
+	VADDSD(both.AsX(), other, other)
+	VMOVSD(both.AsX(), Mem{Base: out})
+	VMOVSD(other, Mem{Base: out, Disp: 8})
+	ADDQ(U8(16), out)
+	ADDQ(U8(4), notable)
+	DECQ(left)
+	JG(LabelRef("loop"))
+	VZEROUPPER()
+	RET()
+}
+
+func constant64(c float64) VecVirtual {
+	r, v := GP64(), YMM()
+	MOVQ(U64(math.Float64bits(c)), r)
+	VMOVQ(r, v.AsX())
+	VPBROADCASTQ(v.AsX(), v)
+	return v
+}
