@@ -1,18 +1,20 @@
 package swarm
 
 import (
+	"iter"
 	"reflect"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/kit/radio"
 	"github.com/retick/retick/rng"
+	"github.com/retick/retick/sim"
 )
 
 // Controller steers each agent from what that agent can know. P is its keys, tagged as for
 // [sim.Definition] and by custom named ctl_…. M is each agent's own memory, which is saved, and whose
 // fields become columns of the table "agents". Either may be struct{}.
 //
-// Agents decide in parallel, so the functions must write only to the agent's memory, Value and Message.
+// Agents decide in parallel, so the functions must write only to the agent's memory, Value, Message
+// and Transmit.
 type Controller[P, M any] struct {
 	// Name is the model's name, and the controller's.
 	Name    string
@@ -27,6 +29,18 @@ type Controller[P, M any] struct {
 	Init func(keys *P, a *Agent, memory *M)
 	// Decide returns the acceleration of a working agent.
 	Decide func(keys *P, a *Agent, memory *M) dmath.Vec3
+
+	// The rest are optional observers, which must write to no memory. Their agents include the faulty
+	// ones, and have no Peers, Sensed or Rays.
+
+	// Metrics adds the same metrics at every step, after the swarm's.
+	Metrics func(keys *P, agents iter.Seq2[*Agent, *M], m *sim.Metrics)
+	// Color returns a working agent's colour in pictures, or the zero Color to leave it that of its kind.
+	Color func(keys *P, a *Agent, memory *M) sim.Color
+	// Legend says what those colours mean.
+	Legend []sim.Swatch
+	// Done reports that the run has come to its end.
+	Done func(keys *P, agents iter.Seq2[*Agent, *M]) bool
 }
 
 // Agent is all that a controller is told. It holds only until the call returns.
@@ -41,6 +55,19 @@ type Agent struct {
 	Message []float64
 	// Peers is the peer view, by ascending ID.
 	Peers []Peer
+	// Transmit is the share of its full power that the agent sends with in this step, from 0, which
+	// is silent, to 1. It starts as 1 in each step.
+	Transmit float64
+
+	// Kind is the name of the agent's kind, or empty in a swarm without kinds. [Agent.KindOf] gives a peer's.
+	Kind string
+	// Sensed is the agents within sensor_range and in line of sight, by ascending ID.
+	Sensed []Sighting
+	// Rays holds sensor_rays distances to obstacles. Ray k is level, at 2πk/len(Rays) from +x toward +y.
+	// One that hits nothing reads sensor_range.
+	Rays []float64
+	// Faulty is true only for observers, since a faulty agent does not decide.
+	Faulty bool
 
 	// Step is the number of the state being made, and DT its length in seconds.
 	Step int64
@@ -50,6 +77,7 @@ type Agent struct {
 	CommRange float64
 
 	params *params
+	scene  *engine
 	key    rng.Key
 	draws  rng.Stream
 	drawn  bool
@@ -63,56 +91,25 @@ func (a *Agent) Rand() *rng.Stream {
 	return &a.draws
 }
 
-// Peer is the newest bundle that an agent holds from one sender.
-type Peer struct {
-	ID int
-	// Age is the number of steps since it was sent.
-	Age int
-	// Position is where the peer said it was, carried forward by its age if ctl_predictor is const_vel.
-	Position dmath.Vec3
-	// Offset is the shortest way there from where the agent is now.
-	Offset   dmath.Vec3
-	Velocity dmath.Vec3
-
-	slot           *radio.Slot
-	receiver, size int32
-}
-
-// Message returns float k of the peer's message.
-func (p *Peer) Message(k int) float64 { return p.message(p.ID)[k] }
-
-// OwnMessage returns float k of the receiver's own message in the step when this bundle was sent.
-func (p *Peer) OwnMessage(k int) float64 { return p.message(int(p.receiver))[k] }
-
-// OwnPosition returns where the receiver was when this bundle was sent.
-func (p *Peer) OwnPosition() dmath.Vec3 { return p.slot.Position[p.receiver] }
-
-// OwnVelocity returns the receiver's velocity when this bundle was sent.
-func (p *Peer) OwnVelocity() dmath.Vec3 { return p.slot.Velocity[p.receiver] }
-
-func (p *Peer) message(id int) []float64 {
-	size := int(p.size)
-	return p.slot.Message[id*size : (id+1)*size : (id+1)*size]
-}
-
 // A rule is a controller, built in or a user's, with what it needs of the engine.
 type rule[P, M any] struct {
 	name        string
 	messageSize int
 	value       bool // it uses Agent.Value
 	looks       bool // it reads Agent.Peers
+	senses      bool // it reads Agent.Sensed and Agent.Rays
 	turns       bool // it takes velocity_noise as its own
 	init        func(*P, *Agent, *M)
 	decide      func(*P, *Agent, *M) dmath.Vec3
 }
 
 type needs struct {
-	messageSize, memoryBytes int
-	value, looks, turns      bool
+	messageSize, memoryBytes    int
+	value, looks, senses, turns bool
 }
 
 func (r rule[P, M]) needs() needs {
-	return needs{r.messageSize, int(reflect.TypeFor[M]().Size()), r.value, r.looks, r.turns}
+	return needs{r.messageSize, int(reflect.TypeFor[M]().Size()), r.value, r.looks, r.senses, r.turns}
 }
 
 // A pilot is a rule bound to one world's keys and memories. Its functions may be nil.

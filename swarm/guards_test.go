@@ -37,7 +37,7 @@ func TestWrongConfigsNameTheirCause(t *testing.T) {
 		"agents.csv:3: column position_z: 1 is not 0":            xy(columns{"position_z": {0, 1}}).with(keys{"dims": 2}),
 		"needs the columns":                                      {"init_file": columns{"position_x": {0}}},
 		"lower num_agents, or raise":                             {"num_agents": 1e8},
-		"comm_range or comm_latency_steps":                       {"num_agents": 1e4, "comm_range": 1, "comm_latency_steps": 1e5},
+		"num_agents or comm_latency_steps, or":                   {"num_agents": 1e4, "comm_range": 1, "comm_latency_steps": 1e5},
 		"num_agents or comm_range, or":                           {"num_agents": 1e5, "comm_range": 500},
 	} {
 		config := k.config()
@@ -90,13 +90,64 @@ func TestASwarmThatBunchesUpStopsAtTheMemoryLimit(t *testing.T) {
 	wantError(t, err, "over the limit of 8 MiB; lower num_agents or comm_range")
 }
 
-func TestViewsThatAreTooLargeToMeasureStopTheRun(t *testing.T) {
+func TestARefusalNamesTheKeyThatCausedIt(t *testing.T) {
+	for key, value := range map[string]string{"collision_radius": "100", "comm_range": "200"} {
+		config := keys{"num_agents": 3000, "comm_range": 1, "collision_radius": 0.1}.config()
+		config.MaxMemory = 8 << 20
+		w := open(t, swarm.Model, config)
+		wantError(t, w.Step([]sim.Input{sim.Set(key, value)}), "lower num_agents or "+key+", or raise")
+		config.Values[key] = value
+		_, err := swarm.Model.New(config)
+		wantError(t, err, "lower num_agents or "+key+", or raise")
+	}
+}
+
+func TestTheHostIsAskedBeforeListsGrow(t *testing.T) {
+	full := errors.New("the quota is used up")
+	config := keys{"init_file": placed(make([]vec, 1200), nil), "comm_range": 1, "controller": "flocking"}.config()
+	config.Reserve = func(bytes int64) error {
+		if bytes > 2<<20 {
+			return full
+		}
+		return nil
+	}
+	if err := open(t, swarm.Model, config).Step(nil); !errors.Is(err, full) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLookingNeverStopsARun(t *testing.T) {
 	// Fast agents meet new peers in every step and remember them, so views outgrow the neighbours.
-	config := keys{"num_agents": 400, "controller": "none", "fault_prob": 0, "init_speed": 50, "comm_range": 40, "comm_ttl_steps": 30}.config()
-	config.MaxMemory = 3 << 19
-	w := open(t, swarm.Model, config).run(30)
-	w.Metrics(new(sim.Metrics))
-	wantError(t, w.Step(nil), "over the limit of 1.5 MiB")
+	config := keys{
+		"num_agents": 400, "controller": "none", "init_speed": 50, "comm_range": 40, "comm_ttl_steps": 30, "sensor_range": 100,
+	}.config()
+	for _, limit := range []int64{15 << 17, 5 << 19, 7 << 19} {
+		config.MaxMemory = limit
+		watched, alone := open(t, swarm.Model, config), open(t, swarm.Model, config).run(40)
+		for range 40 {
+			watched.run(1).Metrics(new(sim.Metrics))
+			_, _ = watched.Sensed(nil, 0)
+		}
+		if watched.hash() != alone.hash() {
+			t.Errorf("within %d bytes, looking changed the run", limit)
+		}
+	}
+}
+
+func TestATableIsCountedBeforeItIsBuilt(t *testing.T) {
+	config := keys{"num_agents": 300, "comm_range": 1000, "comm_message_size": 1024}.config()
+	config.MaxMemory = 64 << 20
+	w := open(t, swarm.Model, config).run(1)
+	for table, limit := range map[string]int64{"peers": 0, "links": 1 << 20} {
+		rows := sim.Rows{MaxBytes: limit}
+		wantError(t, sim.Tabulate(w.World, table, &rows), "the table "+table+" needs about")
+		if slices.ContainsFunc(rows.Columns, func(c sim.Column) bool { return c.Len() > 0 }) {
+			t.Errorf("part of %s was built", table)
+		}
+	}
+	if err := sim.Tabulate(w.run(1).World, "peers", &sim.Rows{Want: []string{"sender"}}); err != nil {
+		t.Errorf("one column fits: %v", err)
+	}
 }
 
 func TestWarnings(t *testing.T) {
@@ -114,6 +165,13 @@ func TestWarnings(t *testing.T) {
 		"all are dropped":                                 {"comm_range": 1, "comm_bw_kbps": 0.1},
 		"sees no peers":                                   {"controller": "flocking"},
 		"flat batteries took out 10 of 10":                {"energy_rate": 1, "init_speed": 5},
+		"wrong periodic image":                            {"collision_radius": 41},
+		"comm_energy_j loses its precision":               {"comm_range": 1e13},
+		"drag * dt is 3":                                  {"drag": 3},
+		"comm_mac does nothing":                           {"comm_range": 1, "comm_mac": "tdma"},
+		"eve.jam_dbm jams nothing":                        {"kinds": csv("kind,count,jam_dbm eve,1,0")},
+		"add up to 1, and they decide":                    {"kinds": csv("kind,count a,1"), "num_agents": 5},
+		"1 of the 1 shapes":                               {"obstacles": csv("shape,x,y,radius sphere,500,0,1")},
 		"renumbered":                                      {"init_file": columns{"agent_id": {1}, "position_x": {0}, "position_y": {0}}},
 	} {
 		wantError(t, errors.New(warnings(k.config(), 1)), want)
@@ -152,8 +210,11 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 
 // FuzzRestore wants any state that passes validation to step, draw and measure without a panic.
 func FuzzRestore(f *testing.F) {
-	k := keys{"num_agents": 4, "bound": 2, "controller": "consensus", "comm_range": 3, "comm_latency_steps": 1, "comm_ttl_steps": 2, "collision_radius": 0.5}
-	saved := start(f, k).run(5).snapshot()
+	k := keys{
+		"bound": 2, "controller": "consensus", "comm_range": 3, "comm_latency_steps": 1, "comm_ttl_steps": 2, "collision_radius": 0.5,
+		"comm_stats": true, "kinds": csv("kind,count,mass a,2,1 b,2,3"), "b.drag": 0.1, "obstacles": csv("shape,x,y,radius sphere,0,0,0.5"),
+	}
+	saved := start(f, k).run(5, sim.Input{Kind: "memory", Key: "m", Value: "float64[4]", Args: []float64{1, 2, 3, 4}}).snapshot()
 	for at := 0; at < len(saved); at += 23 {
 		f.Add(at, []byte{0xff, 0x7f})
 	}

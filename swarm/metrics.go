@@ -2,6 +2,7 @@ package swarm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/sim"
@@ -12,18 +13,18 @@ func (e *engine) metrics(m *sim.Metrics) {
 	var headings dmath.Vec3
 	field := e.p.field()
 	for i, x := range e.Position {
-		v := e.Velocity[i]
+		v, mass := e.Velocity[i], e.kind(i).mass
 		energy += e.Energy[i]
-		kinetic += v.Dot(v)
-		potential -= field.constant.Dot(x)
+		kinetic += dmath.Mul(mass, v.Dot(v))
+		potential -= dmath.Mul(mass, field.constant.Dot(x))
 		if r2 := x.Dot(x); field.central != 0 && r2 > 0 {
-			potential -= field.central / math.Sqrt(r2)
+			potential -= dmath.Mul(mass, field.central/math.Sqrt(r2))
 		}
-		if !e.Faulty[i] {
-			headings = headings.Add(v.Unit())
+		if e.flies(i) {
+			headings = headings.Add(direction(v))
 		}
 	}
-	working := float64(max(e.working, 1))
+	flying := float64(max(e.flying(), 1))
 
 	m.Count("num_agents", int64(e.n))
 	m.Count("num_faulty", int64(e.n-e.working))
@@ -32,9 +33,45 @@ func (e *engine) metrics(m *sim.Metrics) {
 	e.radioMetrics(m)
 	m.Float("kinetic_energy", kinetic/2)
 	m.Float("potential_energy", potential)
-	m.Float("polarization", headings.Len()/working)
-	m.Float("dispersion", e.dispersion()/working)
-	m.Float("value_variance", e.valueSpread()/working)
+	m.Float("polarization", headings.Len()/flying)
+	m.Float("dispersion", e.dispersion()/flying)
+	m.Float("value_variance", e.valueSpread()/float64(max(e.working, 1)))
+
+	// These come only with their features.
+	e.channelMetrics(m)
+	if e.radio != nil && e.p.CommStats {
+		e.statsMetrics(m)
+	}
+	if isSet(e.config, "seu_rate") {
+		m.Count("seu_flips_total", e.Flips)
+	}
+}
+
+// overlay adds a controller's metrics to the engine's. One that has the name of the engine's takes its place.
+func overlay(metrics, own sim.Metrics) sim.Metrics {
+	for _, metric := range own {
+		if i := slices.IndexFunc(metrics, func(m sim.Metric) bool { return m.Name == metric.Name }); i >= 0 {
+			metrics[i] = metric
+		} else {
+			metrics = append(metrics, metric)
+		}
+	}
+	return metrics
+}
+
+// flies reports whether an agent works and is not fixed. Only those count toward the swarm's order and shape.
+func (e *engine) flies(agent int) bool {
+	return !e.Faulty[agent] && (e.kindOf == nil || !e.kinds[e.kindOf[agent]].fixed)
+}
+
+func (e *engine) flying() int {
+	n := e.working
+	for i, k := range e.kindOf {
+		if !e.Faulty[i] && e.kinds[k].fixed {
+			n--
+		}
+	}
+	return n
 }
 
 func (e *engine) radioMetrics(m *sim.Metrics) {
@@ -62,13 +99,13 @@ func (e *engine) radioMetrics(m *sim.Metrics) {
 	m.Float("comm_mean_age_steps", meanAge)
 }
 
-// centroid returns the centre of the working agents. In a periodic box it is the circular mean.
+// centroid returns the centre of the flying agents. In a periodic box it is the circular mean.
 func (e *engine) centroid() dmath.Vec3 {
 	var sum, sines, cosines dmath.Vec3
 	perMetre := math.Pi / e.p.Bound
 	for i, x := range e.Position {
 		switch {
-		case e.Faulty[i]:
+		case !e.flies(i):
 		case e.box.Periodic:
 			var sin, cos dmath.Vec3
 			angle := x.Scale(perMetre)
@@ -81,17 +118,17 @@ func (e *engine) centroid() dmath.Vec3 {
 		}
 	}
 	if !e.box.Periodic {
-		return sum.Div(float64(max(e.working, 1)))
+		return sum.Div(float64(max(e.flying(), 1)))
 	}
 	angle := dmath.Vec3{X: dmath.Atan2(sines.X, cosines.X), Y: dmath.Atan2(sines.Y, cosines.Y), Z: dmath.Atan2(sines.Z, cosines.Z)}
 	return e.box.Wrap(angle.Div(perMetre))
 }
 
-// dispersion sums the working agents' distances to their centroid.
+// dispersion sums the flying agents' distances to their centroid.
 func (e *engine) dispersion() float64 {
 	centre, sum := e.centroid(), 0.0
 	for i, x := range e.Position {
-		if !e.Faulty[i] {
+		if e.flies(i) {
 			sum += e.box.Offset(centre, x).Len()
 		}
 	}

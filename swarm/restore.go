@@ -16,7 +16,8 @@ func (e *engine) restored() error {
 	if e.hasValue && len(e.Value) != e.n || !e.hasValue && len(e.Value) > 0 {
 		return errCount
 	}
-	if err := errors.Join(e.choosePilot(), e.checkAgentState(e.Agents), e.checkEnergy(e.Energy), checkFinite("value", e.Value)); err != nil {
+	if err := errors.Join(e.refit(), e.checkAgentState(e.Agents), e.checkEnergy(e.Energy), checkFinite("value", e.Value),
+		e.restoredArrays(), e.restoredPairings()); err != nil {
 		return err
 	}
 	e.working = radio.Working(e.Faulty)
@@ -30,11 +31,7 @@ func (e *engine) checkAgentState(a radio.Agents) error {
 	if len(a.Position) != e.n || len(a.Velocity) != e.n || len(a.Faulty) != e.n || len(a.Message) != e.n*e.messageSize {
 		return errCount
 	}
-	bound := e.p.Bound
-	if e.p.Boundary == "open" {
-		bound = math.MaxFloat64
-	}
-	if i := e.firstOutside(a.Position, bound); i >= 0 {
+	if i := e.firstOutside(a.Position, e.p.farthest()); i >= 0 {
 		return fmt.Errorf("the position of agent %d, %v, is not in the world", i, a.Position[i])
 	}
 	if i := e.firstOutside(a.Velocity, math.MaxFloat64); i >= 0 {

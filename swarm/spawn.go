@@ -2,25 +2,34 @@ package swarm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/internal/kit/radio"
+	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 )
 
 // spawn makes state 0.
 func (e *engine) spawn() error {
-	p, file := e.p, initFile{File: e.p.InitFile}
-	if file.Name != "" {
-		if err := file.check(p); err != nil {
+	p, file := e.p, &tableFile{File: e.p.InitFile, key: "init_file"}
+	if p.Obstacles.Name != "" {
+		if err := e.buildWalls(); err != nil {
 			return err
 		}
 	}
+	var rows []int
+	if file.Name != "" {
+		if rows = e.checkInitFile(file); rows == nil {
+			return file.err()
+		}
+	}
+	e.assignKinds(file, rows)
 	e.hasValue = e.hasValue || file.column("value") != nil
 	e.Position, e.Velocity = kernel.Make[dmath.Vec3](e.n, e.n), kernel.Make[dmath.Vec3](e.n, e.n)
 	e.Energy, e.Faulty, e.Message = make([]float64, e.n), make([]bool, e.n), make([]float64, e.n*e.messageSize)
@@ -29,11 +38,56 @@ func (e *engine) spawn() error {
 	}
 	e.RNG.Seed(uint32(*e.seed))
 	e.nextKey()
-	positions, headings, values := e.key.For("position"), e.key.For("heading"), e.key.For("value")
-	spread := p.spread(e.config)
+	e.scatter()
+	if file.Name != "" {
+		e.load(file, rows)
+	} else if err := e.leaveWalls(); err != nil {
+		return err
+	}
 	for i := range e.n {
-		r := positions.At(int64(i)).Stream()
-		e.Position[i] = flatten(dmath.Vec3{X: r.Range(-spread, spread), Y: r.Range(-spread, spread), Z: r.Range(-spread, spread)}, p.Dims)
+		if e.confine(i); e.kind(i).fixed {
+			e.Velocity[i] = dmath.Vec3{}
+		}
+	}
+	e.working = radio.Working(e.Faulty)
+	e.openRadio()
+	if slices.ContainsFunc(e.kinds, func(k kind) bool { return e.pilots[k.pilot].init != nil }) {
+		if err := e.steer(starting); err != nil {
+			return err
+		}
+	}
+	return e.survey(0)
+}
+
+// assignKinds gives each agent the kind that the file names, or else numbers the kinds' agents one after the other.
+func (e *engine) assignKinds(file *tableFile, rows []int) {
+	if !e.hasKinds() {
+		return
+	}
+	e.kindOf = make([]uint8, 0, e.n)
+	if names := file.texts("kind"); e.fileNamesKinds() {
+		for _, row := range rows {
+			e.kindOf = append(e.kindOf, uint8(e.kindNamed(names[row])))
+		}
+		return
+	}
+	for i, k := range e.kinds {
+		for range k.count {
+			e.kindOf = append(e.kindOf, uint8(i))
+		}
+	}
+}
+
+func randomPlace(r *rng.Stream, spread float64, dims int) dmath.Vec3 {
+	return flatten(dmath.Vec3{X: r.Range(-spread, spread), Y: r.Range(-spread, spread), Z: r.Range(-spread, spread)}, dims)
+}
+
+// scatter gives every agent a random place, heading and value.
+func (e *engine) scatter() {
+	p, spread := e.p, e.p.spread(e.config)
+	positions, headings, values := e.key.For("position"), e.key.For("heading"), e.key.For("value")
+	for i := range e.n {
+		e.Position[i] = randomPlace(positions.At(int64(i)).Stream(), spread, p.Dims)
 		if r := headings.At(int64(i)).Stream(); p.InitSpeed > 0 && p.Dims == 2 {
 			e.Velocity[i] = r.Unit2().Vec3().Scale(p.InitSpeed)
 		} else if p.InitSpeed > 0 {
@@ -44,26 +98,33 @@ func (e *engine) spawn() error {
 			e.Value[i] = values.At(int64(i)).Stream().Float64()
 		}
 	}
-	if file.Name != "" {
-		e.load(file)
-	}
-	for i := range e.n {
-		e.confine(i)
-	}
-	e.working = radio.Working(e.Faulty)
-	if err := e.choosePilot(); err != nil || e.pilot.init == nil {
-		return err
-	}
-	return e.steer(e.pilot.init)
 }
 
-// load overwrites the spawn with what the file gives. Agents take their places in the order of its IDs.
-func (e *engine) load(file initFile) {
+// mostTries is how often an agent looks for a free place. It finds one if a thousandth of the space is free.
+const mostTries = 30_000
+
+// leaveWalls draws again for each agent that touches an obstacle, so that the spawn is uniform over the free space.
+func (e *engine) leaveWalls() error {
+	key, spread := e.key.For("free position"), e.p.spread(e.config)
+	for i := 0; i < e.n && e.walls != nil; i++ {
+		draws := key.At(int64(i)).Stream()
+		for try := 0; e.confine(i) && e.walls.Clearance(e.Position[i]) <= e.kind(i).radius; try++ {
+			if try == mostTries {
+				return sim.BadKey("obstacles", "they leave no room for agent %d within %g m of the origin; raise init_spread, or place the agents with init_file", i, spread)
+			}
+			e.Position[i] = randomPlace(draws, spread, e.p.Dims)
+		}
+	}
+	return nil
+}
+
+// load overwrites the spawn with what the file gives in those rows.
+func (e *engine) load(file *tableFile, rows []int) {
 	ids := file.column("agent_id")
 	x, y, z := file.column("position_x"), file.column("position_y"), file.column("position_z")
 	vx, vy, vz := file.column("velocity_x"), file.column("velocity_y"), file.column("velocity_z")
 	energy, faulty, value := file.column("energy"), file.column("faulty"), file.column("value")
-	for i, row := range file.order() {
+	for i, row := range rows {
 		e.renumbered = e.renumbered || ids.at(row, float64(i)) != float64(i)
 		e.Position[i] = dmath.Vec3{X: x.at(row, 0), Y: y.at(row, 0), Z: z.at(row, 0)}
 		if vx != nil || vy != nil || vz != nil {
@@ -77,72 +138,51 @@ func (e *engine) load(file initFile) {
 	}
 }
 
-type initFile struct{ sim.File }
-
-type cells []float64
-
-// at returns a cell, or the default where there is no such column. Adding 0 turns a spreadsheet's -0 into 0.
-func (c cells) at(row int, otherwise float64) float64 {
-	if c == nil {
-		return otherwise
-	}
-	return c[row] + 0
-}
-
-func (f initFile) column(name string) cells {
-	for _, c := range f.Columns {
-		if c.Name == name {
-			return c.Floats
-		}
-	}
-	return nil
-}
-
-// order returns the rows by ascending ID.
-func (f initFile) order() []int {
-	rows := make([]int, len(f.Lines))
-	for i := range rows {
-		rows[i] = i
-	}
-	if ids := f.column("agent_id"); ids != nil {
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(ids[a], ids[b]) })
-	}
-	return rows
-}
-
-func (f initFile) fault(line int, format string, args ...any) error {
-	return &sim.ConfigError{Key: "init_file", File: f.Name, Line: line, Cause: fmt.Sprintf(format, args...)}
-}
-
-// mostFaults keeps the report on a wholly wrong file readable.
-const mostFaults = 20
-
-func (f initFile) check(p *params) error {
+// checkInitFile returns the rows in the order of their IDs, or nil if it has noted faults.
+func (e *engine) checkInitFile(f *tableFile) (rows []int) {
+	x, y, z := f.column("position_x"), f.column("position_y"), f.column("position_z")
 	switch n := len(f.Lines); {
 	case n == 0 || n > maxAgents:
-		return f.fault(0, "it has %d rows; a swarm has 1 to %d agents", n, maxAgents)
-	case f.column("position_x") == nil || f.column("position_y") == nil:
-		return f.fault(0, "it needs the columns position_x and position_y, or x and y")
-	case slices.ContainsFunc(f.Columns, func(c sim.Column) bool { return len(c.Floats) != n }):
-		return f.fault(0, "its columns differ in length")
+		f.fail(-1, "it has %d rows; a swarm has 1 to %d agents", n, maxAgents)
+	case x == nil || y == nil:
+		f.fail(-1, "it needs the columns position_x and position_y, or x and y")
 	}
-	var faults []error
-	for row := 0; row < len(f.Lines) && len(faults) < mostFaults; row++ {
+	if f.faults != nil || f.ragged() {
+		return nil
+	}
+	names, hasNames := f.texts("kind"), e.fileNamesKinds()
+	rows = make([]int, len(f.Lines))
+	for row := 0; row < len(rows) && len(f.faults) < mostFaults; row++ {
+		rows[row] = row
+		before := len(f.faults)
 		for _, c := range f.Columns {
-			if cause := checkCell(c.Name, c.Floats[row], p); cause != "" {
-				faults = append(faults, f.fault(f.Lines[row], "column %s: %g %s", c.Name, c.Floats[row], cause))
+			if c.Floats == nil {
+				continue
+			}
+			if cause := checkCell(c.Name, c.Floats[row], e.p); cause != "" {
+				f.fail(row, "column %s: %g %s", c.Name, c.Floats[row], cause)
 			}
 		}
+		if at := (dmath.Vec3{X: x[row], Y: y[row], Z: z.at(row, 0)}); len(f.faults) == before && e.inWall(e.box.Wrap(at)) {
+			f.fail(row, "(%g, %g, %g) is inside an obstacle", at.X, at.Y, at.Z)
+		}
+		if hasNames && e.kindNamed(names[row]) < 0 {
+			f.fail(row, "column kind: %.40q is not in %s, which has %s%s",
+				names[row], e.p.Kinds.Name, strings.Join(e.kindNames(), ", "), suggest.Hint(names[row], e.kindNames()))
+		}
 	}
-	if ids := f.column("agent_id"); ids != nil {
-		rows := f.order()
-		for i := 1; i < len(rows) && len(faults) < mostFaults; i++ {
+	if ids := f.column("agent_id"); ids != nil && len(f.faults) < mostFaults {
+		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(ids[a], ids[b]) })
+		for i := 1; i < len(rows); i++ {
 			if row, before := rows[i], rows[i-1]; ids[row] == ids[before] {
-				faults = append(faults, f.fault(f.Lines[row], "column agent_id: %.0f is repeated from line %d", ids[row], f.Lines[before]))
+				f.fail(row, "column agent_id: %.0f is repeated from line %d", ids[row], f.Lines[before])
 			}
 		}
 	}
-	return errors.Join(faults...)
+	if f.faults != nil {
+		return nil
+	}
+	return rows
 }
 
 func checkCell(column string, v float64, p *params) (cause string) {

@@ -2,8 +2,8 @@
 // a radio with a range, a bandwidth, a delay, a loss rate and an energy cost.
 //
 // [Model] has the built-in controllers, and [Define] makes the same model around one of your own.
-// A controller sees only an [Agent]: its own state, and what the radio delivered. Either model also
-// takes the inputs "actions" and "messages" from outside, and offers the tables "agents" and "peers".
+// A controller sees only an [Agent]: its own state, what the radio delivered, and what it senses.
+// Either model also takes inputs from outside, such as "actions" and "messages", and offers tables, such as "agents" and "peers".
 //
 // The package touches no clock, file or network.
 package swarm
@@ -11,8 +11,7 @@ package swarm
 import (
 	"cmp"
 	"maps"
-	"math"
-	"slices"
+	"reflect"
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/core/state"
@@ -27,7 +26,7 @@ const revision = 1
 
 // Model is the swarm with its built-in controllers.
 var Model = define(
-	"swarm", "Agents that fly, collide, fail and coordinate over a physical radio", revision, nil,
+	Controller[gains, struct{}]{Name: "swarm", Summary: "Agents that fly, collide, fail and coordinate over a physical radio"}, revision,
 	randomRule[gains, struct{}](), rule[gains, struct{}]{name: "none"}, flocking, rendezvous, vicsek, consensus,
 )
 
@@ -37,29 +36,32 @@ func Define[P, M any](c Controller[P, M]) sim.Model {
 	if c.Decide == nil || c.Name == "none" || c.Name == "random" || c.MessageSize < 0 {
 		panic("swarm.Define: a controller needs a Decide function and a Name of its own")
 	}
-	own := rule[P, M]{name: c.Name, messageSize: c.MessageSize, value: true, looks: true, init: c.Init, decide: c.Decide}
+	own := rule[P, M]{name: c.Name, messageSize: c.MessageSize, value: true, looks: true, senses: true, init: c.Init, decide: c.Decide}
 	// A change to either the engine or the controller must change the sum.
-	return define(c.Name, c.Summary, revision-1+cmp.Or(c.Revision, 1), c.Defaults, own, rule[P, M]{name: "none"}, randomRule[P, M]())
+	return define(c, revision-1+cmp.Or(c.Revision, 1), own, rule[P, M]{name: "none"}, randomRule[P, M]())
 }
 
 // keys is a swarm's params and its controllers'.
 type keys[P any] struct {
 	params
-	Own P
+	Own P `group:"controller"`
 }
 
 // core is the state that every swarm has, with agents in ID order.
 type core struct {
 	radio.Agents `sim:",inline"`
-	Energy       []float64 `sim:",agents"`
+	Energy       []float64 `sim:",agents,fixed"`
 	Value        []float64 `sim:",agents"`
 	Collisions   int64     `sim:"collisions_last_step"`
 	RNG          mt19937.State
 	Radio        radio.State
+	Flips        int64     `sim:"seu_flips_total,optional"`
+	Pairings     []pairing `sim:",optional"`
+	Arrays       []array   `sim:",optional"`
 }
 
 type memories[M any] struct {
-	Memory []M `sim:",agents"`
+	Memory []M `sim:",agents,fixed"`
 }
 
 type saved[M any] struct {
@@ -68,54 +70,58 @@ type saved[M any] struct {
 	engine      *engine `sim:"-"`
 }
 
-// Arrays serves [swarmview.Of].
-func (s *saved[M]) Arrays() swarmview.Swarm { return direct{s.engine} }
+// Direct serves [swarmview.Of].
+func (s *saved[M]) Direct() swarmview.Swarm { return direct{s.engine} }
 
-func define[P, M any](name, summary string, revision int, defaults map[string]string, rules ...rule[P, M]) sim.Model {
+// define makes the model that d names, whose key "controller" chooses among the rules.
+func define[P, M any](d Controller[P, M], revision int, rules ...rule[P, M]) sim.Model {
 	type context = sim.Context[keys[P]]
-	named := func(name string) rule[P, M] {
-		return rules[slices.IndexFunc(rules, func(r rule[P, M]) bool { return r.name == name })]
+	controllers := new(roster)
+	for _, r := range rules {
+		controllers.names, controllers.needs = append(controllers.names, r.name), append(controllers.needs, r.needs())
 	}
-	// given is the config, with the keys that the controller's defaults set counted as set.
-	given := func(c *context) sim.Config {
+	own := map[string]bool{}
+	for _, f := range state.ParamFields(reflect.TypeFor[struct{ Own P }]()) {
+		own[f.Key] = true
+	}
+	// setupOf counts the keys that the controller's defaults set as set, and leaves out its own.
+	setupOf := func(c *context) (setup, error) {
 		config := c.Config()
-		if len(defaults) > 0 {
-			config.Values = maps.Clone(defaults)
+		if len(d.Defaults) > 0 || hasAny(config.Values, own) {
+			config.Values = make(map[string]string)
+			maps.Copy(config.Values, d.Defaults)
 			maps.Copy(config.Values, c.Config().Values)
+			maps.DeleteFunc(config.Values, func(key, _ string) bool { return own[key] })
 		}
-		return config
+		return newSetup(&c.Params.params, config, c.Cells(), controllers)
 	}
+	_, builtIn := any((*P)(nil)).(*gains)
 	memoryPlan, _ := state.PlanOf((*memories[M])(nil)) // sim.Define reports any fault in M.
-	model := sim.Define(sim.Definition[keys[P], saved[M]]{
-		Name: name, Summary: summary, Revision: revision,
-		Inputs: []sim.InputKind{
-			{Name: "actions", Args: []string{"ax", "ay", "az"}, PerAgent: true, Help: "accelerations, in place of the controller's; an agent left out gets zero"},
-			{Name: "messages", PerAgent: true, Help: "comm_message_size floats for each agent, which it sends until they are replaced"},
-		},
+	def := sim.Definition[keys[P], saved[M]]{
+		Name: d.Name, Summary: d.Summary, Revision: revision, Inputs: inputKinds,
 		EditParam: func(p *sim.Param) {
-			p.Default = cmp.Or(defaults[p.Key], p.Default)
-			switch p.Key {
-			case "controller":
-				for _, r := range rules {
-					p.Choices = append(p.Choices, r.name)
-				}
-			case "seed":
-				p.Max, p.Help = new(float64(math.MaxUint32)), "seeds everything random except the radio"
+			p.Default = cmp.Or(d.Defaults[p.Key], p.Default)
+			if builtIn || !own[p.Key] {
+				editParam(p, controllers.names)
 			}
 		},
-		Check: func(c *context) error { return c.Params.check(given(c)) },
+		Check: func(c *context) error {
+			_, err := setupOf(c)
+			return err
+		},
 		Memory: func(c *context) (int64, []string) {
-			return footprintOf(&c.Params.params, given(c), named(c.Params.Controller).needs()).atStart()
+			s, _ := setupOf(c) // Check has passed it, here and below.
+			return s.estimate()
 		},
 		Init: func(c *context, s *saved[M]) error {
-			first := named(c.Params.Controller)
-			s.engine = newEngine(c, given(c), &c.Params.params, &c.Step, &c.Seed, &s.core, first.needs())
-			s.Memory = make([]M, c.Params.agents())
+			first, _ := setupOf(c)
+			s.engine = newEngine(c, first, controllers, &c.Step, &c.Seed, &s.core)
+			s.Memory = make([]M, first.n)
 			for _, r := range rules {
 				s.engine.pilots = append(s.engine.pilots, r.bind(&c.Params.Own, &s.memories))
 			}
-			if own, ok := any(&c.Params.Own).(*gains); ok && !isSet(given(c), "ctl_spacing") {
-				own.Spacing = float64(0.4 * c.Params.CommRange)
+			if g, ok := any(&c.Params.Own).(*gains); ok && !isSet(c.Config(), "ctl_spacing") {
+				g.Spacing = float64(0.4 * cmp.Or(c.Params.CommRange, first.reach))
 			}
 			return s.engine.spawn()
 		},
@@ -126,25 +132,47 @@ func define[P, M any](name, summary string, revision int, defaults map[string]st
 			}
 			return s.engine.restored()
 		},
-		Metrics:   func(_ *context, s *saved[M], m *sim.Metrics) { s.engine.metrics(m) },
-		Draw:      func(_ *context, s *saved[M], f *sim.Frame) { s.engine.draw(f) },
-		DrawAgent: func(_ *context, s *saved[M], id int64, f *sim.Frame) { s.engine.drawBeliefs(id, f) },
-		Warnings:  func(_ *context, s *saved[M]) []string { return s.engine.warnings() },
-		Tabulate: func(_ *context, s *saved[M], table string, rows *sim.Rows) {
-			switch table {
-			case "agents":
-				s.engine.tabulateAgents(rows)
-				memoryPlan.AgentColumns(&s.memories, rows)
-			case "peers":
-				s.engine.tabulatePeers(rows)
+		Metrics: func(c *context, s *saved[M], m *sim.Metrics) {
+			first := len(*m)
+			if s.engine.metrics(m); d.Metrics != nil {
+				var added sim.Metrics
+				d.Metrics(&c.Params.Own, s.everyone(), &added)
+				*m = append((*m)[:first], overlay((*m)[first:], added)...)
 			}
 		},
+		Draw: func(c *context, s *saved[M], f *sim.Frame) {
+			var colorOf func(id int) sim.Color
+			if d.Color != nil {
+				a := new(Agent)
+				colorOf = func(id int) sim.Color { return d.Color(&c.Params.Own, s.engine.portray(a, id), &s.Memory[id]) }
+			}
+			s.engine.draw(f, colorOf, d.Legend)
+		},
+		DrawAgent: func(_ *context, s *saved[M], id int64, f *sim.Frame) { s.engine.inspect(id, f) },
+		Warnings:  func(_ *context, s *saved[M]) []string { return s.engine.warnings() },
+		Tabulate: func(_ *context, s *saved[M], table string, rows *sim.Rows) {
+			s.engine.tabulate(table, rows, func() { memoryPlan.AgentColumns(&s.memories, rows) })
+		},
+		Tables:      func(_ *context, s *saved[M]) []string { return s.engine.tables() },
 		StepSeconds: func(c *context) float64 { return c.Params.DT },
-	})
-	if _, err := model.Describe().Resolve(defaults); err != nil {
+	}
+	if d.Done != nil {
+		def.Done = func(c *context, s *saved[M]) bool { return d.Done(&c.Params.Own, s.everyone()) }
+	}
+	model := sim.Define(def)
+	if _, err := model.Describe().Resolve(d.Defaults); err != nil {
 		panic("swarm.Define: Defaults: " + err.Error())
 	}
 	return model
+}
+
+func hasAny(values map[string]string, keys map[string]bool) bool {
+	for key := range values {
+		if keys[key] {
+			return true
+		}
+	}
+	return false
 }
 
 // flatten drops z in a world of two dimensions.

@@ -1,15 +1,77 @@
 package swarm
 
 import (
+	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/sim"
 )
 
-// look brings the views up to date for an observer, and reports whether there are any. A swarm too
-// crowded for them shows none here, and stops with that message in its next step.
-func (e *engine) look() bool { return e.radio != nil && e.radio.Look() == nil }
+// tables names the tables, other than "agents", that have anything to tell of this run.
+func (e *engine) tables() []string {
+	names := []string{"peers", "links"}
+	if e.sight > 0 {
+		names = append(names, "sensed")
+	}
+	if len(e.directions) > 0 {
+		names = append(names, "rays")
+	}
+	if len(e.Arrays) > 0 {
+		names = append(names, "memory")
+	}
+	return names
+}
+
+// tabulate offers a table's columns. Those of the controller's memory come from ownColumns.
+func (e *engine) tabulate(table string, rows *sim.Rows, ownColumns func()) {
+	switch table {
+	case "agents":
+		e.tabulateAgents(rows)
+		ownColumns()
+		// The first offer of a name stands, so columns that the engine gained later come last.
+		if e.kindOf != nil {
+			for i, kinds := 0, rows.Texts("kind", e.n); i < len(kinds); i++ {
+				kinds[i] = e.kind(i).name
+			}
+		}
+		e.offerArrays(rows)
+	case "peers":
+		e.tabulatePeers(rows)
+	case "links":
+		e.tabulateLinks(rows)
+	case "sensed":
+		e.tabulateSensed(rows)
+	case "rays":
+		e.tabulateRays(rows)
+	case "memory":
+		e.tabulateArrays(rows)
+	}
+}
+
+// wantsCells reports whether the caller wants more of a table than the names of its columns.
+func wantsCells(rows *sim.Rows) bool { return rows.Want == nil || len(rows.Want) > 0 }
+
+// tableLimit is the bytes that a table may take: the caller's limit, or else the world's.
+func (e *engine) tableLimit(rows *sim.Rows) int64 { return cmp.Or(rows.MaxBytes, e.config.MaxMemory) }
+
+// fitRows returns n if a table of that many rows and columns fits. Otherwise it fails the table, before any of it is built, and returns 0.
+func (e *engine) fitRows(rows *sim.Rows, table string, n, columns int) int {
+	if rows.Want != nil {
+		columns = min(columns, len(rows.Want))
+	}
+	advice := map[string]string{"peers": "lower comm_range or comm_message_size", "links": "lower comm_range", "sensed": "lower sensor_range", "rays": "lower sensor_rays"}
+	if err := memory.Check("the table "+table, 8*int64(n)*int64(columns), e.tableLimit(rows), advice[table]); err != nil {
+		rows.Fail(err)
+		return 0
+	}
+	if columns == 0 {
+		return 0
+	}
+	return n
+}
 
 // vectorColumns is the cells of a vector's three columns, any of which may be unwanted.
 type vectorColumns [3][]float64
@@ -59,11 +121,15 @@ func (e *engine) tabulateAgents(rows *sim.Rows) {
 		}
 	}
 	meanAge, density := rows.Floats("aoi", e.n), rows.Ints("density", e.n)
-	if len(meanAge)+len(density) > 0 && e.look() {
-		for i := range e.n {
-			ages, entries := e.radio.Ages(i)
-			put(meanAge, i, float64(ages)/float64(max(entries, 1)))
+	if len(meanAge)+len(density) > 0 {
+		_, err := e.countPeers()
+		rows.Fail(err)
+		for i := 0; i < e.n && err == nil; i++ {
+			ages, entries := e.ages(i)
 			put(density, i, int64(entries))
+			if put(meanAge, i, math.NaN()); entries > 0 {
+				put(meanAge, i, float64(ages)/float64(entries))
+			}
 		}
 	}
 	if e.hasValue {
@@ -71,20 +137,50 @@ func (e *engine) tabulateAgents(rows *sim.Rows) {
 	}
 }
 
+// ages returns the sum of the ages in an agent's view and their number, once the radio has looked.
+func (e *engine) ages(agent int) (sum, entries int) {
+	if e.radio == nil || !e.onAir(agent) {
+		return 0, 0
+	}
+	return e.radio.Ages(agent)
+}
+
+// countPeers brings the views up to date, and counts their entries.
+func (e *engine) countPeers() (n int, err error) {
+	if e.radio == nil {
+		return 0, nil
+	}
+	if err := e.radio.Look(); err != nil {
+		return 0, err
+	}
+	for i := range e.n {
+		_, entries := e.ages(i)
+		n += entries
+	}
+	return n, nil
+}
+
 // tabulatePeers has a row for each entry of each view, as it was sent, without any prediction.
 func (e *engine) tabulatePeers(rows *sim.Rows) {
 	n := 0
-	if (rows.Want == nil || len(rows.Want) > 0) && e.look() {
-		for i := range e.n {
-			_, entries := e.radio.Ages(i)
-			n += entries
-		}
+	if wantsCells(rows) {
+		entries, err := e.countPeers()
+		rows.Fail(err)
+		n = e.fitRows(rows, "peers", entries, 12+e.messageSize)
 	}
 	receivers, senders, ages := rows.Ints("receiver", n), rows.Ints("sender", n), rows.Ints("age", n)
 	positions, offsets, velocities := offerVector(rows, positionColumns, n), offerVector(rows, offsetColumns, n), offerVector(rows, velocityColumns, n)
 	messages := make([][]float64, e.messageSize)
 	for k := range messages {
 		messages[k] = rows.Floats("message_"+strconv.Itoa(k), n)
+	}
+	var kinds []string
+	if e.kindOf != nil {
+		kinds = rows.Texts("kind", n)
+	}
+	var levels []float64
+	if e.radio != nil && e.p.shared() {
+		levels = rows.Floats("rssi_dbm", n)
 	}
 	for id, row := 0, 0; row < n; id++ {
 		for _, peer := range e.observedPeers(id) {
@@ -97,13 +193,20 @@ func (e *engine) tabulatePeers(rows *sim.Rows) {
 			for k, cells := range messages {
 				put(cells, row, peer.Message(k))
 			}
+			put(kinds, row, e.kind(peer.ID).name)
+			if len(levels) > 0 {
+				levels[row] = e.rssi(&peer, id)
+			}
 			row++
 		}
 	}
 }
 
-// observedPeers returns a view in scratch memory, after look.
+// observedPeers returns a view in scratch memory, once the radio has looked.
 func (e *engine) observedPeers(id int) []Peer {
+	if !e.onAir(id) { // The radio does not yet know of a battery that its last bundle emptied.
+		return nil
+	}
 	w := &e.workers[0]
 	w.peers = e.peers(w.peers, id, false)
 	return w.peers

@@ -1,8 +1,12 @@
 package swarm_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/retick/retick/dmath"
@@ -14,7 +18,7 @@ import (
 
 type vec = dmath.Vec3
 
-// keys is a config. The value of init_file is the agents' columns.
+// keys is a config. The value of a key that names a file is a columns, a csv or a sim.File.
 type keys map[string]any
 
 type columns map[string][]float64
@@ -27,23 +31,53 @@ func (k keys) with(more keys) keys {
 
 // config has no faults unless the keys ask for them.
 func (k keys) config() sim.Config {
-	config := sim.Config{Values: map[string]string{"fault_prob": "0"}, Workers: 1}
+	config := sim.Config{Values: map[string]string{"fault_prob": "0"}, Files: map[string]sim.File{}, Workers: 1}
 	for key, value := range k {
-		table, isFile := value.(columns)
-		if !isFile {
+		switch value := value.(type) {
+		case columns:
+			config.Files[key] = value.file()
+		case csv:
+			config.Files[key] = value.file(key + ".csv")
+		case sim.File:
+			config.Files[key] = value
+		default:
 			config.Values[key] = fmt.Sprint(value)
-			continue
 		}
-		file := sim.File{Name: "agents.csv"}
-		for name, cells := range table {
-			file.Columns = append(file.Columns, sim.Column{Name: name, Type: sim.FloatColumn, Floats: cells})
-		}
-		for row := range table["position_x"] {
-			file.Lines = append(file.Lines, row+2)
-		}
-		config.Files = map[string]sim.File{key: file}
 	}
 	return config
+}
+
+func (table columns) file() sim.File {
+	file := sim.File{Name: "agents.csv"}
+	for name, cells := range table {
+		file.Columns = append(file.Columns, sim.Column{Name: name, Type: sim.FloatColumn, Floats: cells})
+	}
+	for row := range table["position_x"] {
+		file.Lines = append(file.Lines, row+2)
+	}
+	return file
+}
+
+// csv is a table whose rows are set apart by spaces.
+type csv string
+
+func (text csv) file(name string) sim.File {
+	file, lines := sim.File{Name: name}, strings.Fields(string(text))
+	for name := range strings.SplitSeq(lines[0], ",") {
+		file.Columns = append(file.Columns, sim.Column{Name: name})
+	}
+	for row, line := range lines[1:] {
+		file.Lines = append(file.Lines, row+2)
+		for k, cell := range strings.Split(line, ",") {
+			if c := &file.Columns[k]; slices.Contains([]string{"kind", "controller", "color", "shape"}, c.Name) {
+				c.Type, c.Texts = sim.TextColumn, append(c.Texts, cell)
+			} else {
+				number, _ := strconv.ParseFloat(cmp.Or(cell, "NaN"), 64)
+				c.Type, c.Floats = sim.FloatColumn, append(c.Floats, number)
+			}
+		}
+	}
+	return file
 }
 
 func placed(positions, velocities []vec) columns {
@@ -102,6 +136,21 @@ func (w world) metric(name string) float64 {
 	}
 	return metric.Value
 }
+
+// table returns a table's columns by name.
+func (w world) table(name string) map[string]sim.Column {
+	var rows sim.Rows
+	if err := sim.Tabulate(w.World, name, &rows); err != nil {
+		w.t.Fatal(err)
+	}
+	table := map[string]sim.Column{}
+	for _, c := range rows.Columns {
+		table[c.Name] = c
+	}
+	return table
+}
+
+func (w world) warnings() string { return strings.Join(w.World.(sim.Warner).Warnings(), "\n") }
 
 func (w world) positions() []vec {
 	p, _, _, _ := w.Agents()

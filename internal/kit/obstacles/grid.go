@@ -2,6 +2,7 @@ package obstacles
 
 import (
 	"math"
+	"slices"
 
 	"github.com/retick/retick/dmath"
 )
@@ -138,6 +139,27 @@ func (g *grid) near(p dmath.Vec3) []int32 {
 	x, y, z := g.place(p)
 	cell := (z*g.count[1]+y)*g.count[0] + x
 	return g.ids[g.start[cell]:g.start[cell+1]]
+}
+
+// any reports whether test holds for one of the shapes that may touch a box. It may ask of a shape more than once.
+func (g *grid) any(box *Shape, test func(id int32) bool) bool {
+	// Each cell lists all within reach of it, so the cells of a box that is smaller by that much will do.
+	room := dmath.Mul(g.reach, 0.999)
+	half := dmath.Vec3{X: max(box.Half.X-room, 0), Y: max(box.Half.Y-room, 0), Z: max(box.Half.Z-room, 0)}
+	x0, y0, z0 := g.place(box.Center.Sub(half))
+	x1, y1, z1 := g.place(box.Center.Add(half))
+	if (x1-x0+1)*(y1-y0+1)*(z1-z0+1) > len(g.all) {
+		return slices.ContainsFunc(g.all, test)
+	}
+	for z := z0; z <= z1; z++ {
+		for y := y0; y <= y1; y++ {
+			row := (z*g.count[1] + y) * g.count[0]
+			if slices.ContainsFunc(g.ids[g.start[row+x0]:g.start[row+x1+1]], test) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // A path is a segment, cut into equal pieces from t = start on.

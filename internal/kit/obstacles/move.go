@@ -76,9 +76,13 @@ func (s *Set) passFace(b *Body, offset *dmath.Vec3, axis int) (hits int) {
 	return 0
 }
 
-// Free returns a distance that a sphere at p can go in any direction, within the world, and meet nothing.
+// Free returns a distance that a sphere at p can go in any direction, and meet neither a shape nor a face.
 func (s *Set) Free(p dmath.Vec3, radius float64) float64 {
-	return s.Clearance(p) - radius - dmath.Mul(4, s.skin)
+	free := s.Clearance(p) - radius - dmath.Mul(4, s.skin)
+	if s.world.Boundary != Open {
+		free = min(free, dmath.Mul(s.world.Half-longest(p), 0.999))
+	}
+	return max(free, 0)
 }
 
 type hit struct {

@@ -40,6 +40,8 @@ type Set struct {
 	grid   grid
 	// skin is the gap that a bounce leaves, far above the rounding of any coordinate of a shape.
 	skin float64
+	// extent is the largest x or y of any shape, either way.
+	extent float64
 }
 
 // New returns the set of one or more shapes, and keeps the slice. Call [Set.Expect] before any query.
@@ -53,12 +55,27 @@ func New(shapes []Shape, world World) *Set {
 			size += shape.Half.Z
 		}
 		s.skin = max(s.skin, size*0x1p-40)
+		s.extent = max(s.extent, math.Abs(shape.Center.X)+shape.Half.X, math.Abs(shape.Center.Y)+shape.Half.Y)
 	}
 	return s
 }
 
 // Shapes returns the shapes, to be read only.
 func (s *Set) Shapes() []Shape { return s.shapes }
+
+// Extent returns the half-width of the least square about the origin that holds every shape's plan.
+func (s *Set) Extent() float64 { return s.extent }
+
+// Outside counts the shapes that lie wholly outside the world.
+func (s *Set) Outside() (n int) {
+	half := dmath.Vec3{X: s.world.Half, Y: s.world.Half, Z: s.world.Half}
+	for i := range s.shapes {
+		if s.world.Boundary != Open && s.shapes[i].apart(&dmath.Vec3{}, &half) {
+			n++
+		}
+	}
+	return n
+}
 
 // Expect readies the set for spheres up to that radius. The usual length of a segment affects only speed.
 func (s *Set) Expect(radius, length float64) {
@@ -75,6 +92,36 @@ func (s *Set) Clearance(p dmath.Vec3) float64 {
 		least = min(least, s.shapes[id].gap(p))
 	}
 	return least
+}
+
+// Holds reports whether a point is inside the solid. One on a surface is not, unless shapes enclose it together.
+func (s *Set) Holds(p dmath.Vec3) bool {
+	if gap := s.Clearance(p); gap != 0 {
+		return gap < 0
+	}
+	for corner := range 8 {
+		side := func(axis int) float64 { return math.Copysign(s.skin, float64(corner>>axis&1)-0.5) }
+		if s.Clearance(p.Add(dmath.Vec3{X: side(0), Y: side(1), Z: side(2)})) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Nears reports whether a shape may lie within pad of a segment. It never misses one, so where it
+// reports false, every segment whose ends are within pad of these is clear.
+func (s *Set) Nears(from, offset dmath.Vec3, pad float64) bool {
+	pad += dmath.Mul(4, s.skin)
+	half := offset.Scale(0.5)
+	bounds := Shape{Center: from.Add(half), Half: dmath.Vec3{X: math.Abs(half.X) + pad, Y: math.Abs(half.Y) + pad, Z: math.Abs(half.Z) + pad}}
+	far := dmath.Vec3{X: math.Abs(bounds.Center.X), Y: math.Abs(bounds.Center.Y), Z: math.Abs(bounds.Center.Z)}.Add(bounds.Half)
+	if s.world.Boundary == Periodic && !s.world.holds(far) {
+		return true
+	}
+	return s.grid.any(&bounds, func(id int32) bool {
+		shape := &s.shapes[id]
+		return !shape.apart(&bounds.Center, &bounds.Half) && shape.span(from, offset, pad).touches()
+	})
 }
 
 // Blocks reports whether any shape lies on a segment.

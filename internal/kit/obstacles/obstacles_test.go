@@ -129,8 +129,8 @@ func TestNoMoveEndsInsideAShapeOrOutsideTheWorld(t *testing.T) {
 
 func TestAMapsWallHasNoSeams(t *testing.T) {
 	// The top of the wall is level, but made of many boxes.
-	shapes, _ := FromPicture(20, 4, func(x, y int) bool { return y == 3 && x%2 == 0 || y == 2 }, 1, 100)
-	more, _ := FromPicture(20, 4, func(x, y int) bool { return y == 2 && x%2 == 1 }, 1, 100)
+	shapes := traced(20, 4, func(x, y int) bool { return y == 3 && x%2 == 0 || y == 2 }, 1)
+	more := traced(20, 4, func(x, y int) bool { return y == 2 && x%2 == 1 }, 1)
 	set := New(append(more, shapes...), World{})
 	set.Expect(0.1, 1)
 	b := Body{Position: vec{X: -9, Y: 1}, Radius: 0.1}
@@ -145,7 +145,7 @@ func TestAMapsWallHasNoSeams(t *testing.T) {
 func TestBoxesCoverExactlyTheDarkPixels(t *testing.T) {
 	const width, height = 23, 17
 	dark := func(x, y int) bool { return x > 15 || rng.NewKey(3).At(int64(x/2)).At(int64(y/3)).Stream().Chance(0.4) }
-	shapes, ok := FromPicture(width, height, dark, 0.5, 1000)
+	shapes := traced(width, height, dark, 0.5)
 	for i := range width * height {
 		x, y, covers := i%width, i/width, 0
 		for _, s := range shapes {
@@ -157,7 +157,41 @@ func TestBoxesCoverExactlyTheDarkPixels(t *testing.T) {
 			t.Fatalf("%d boxes cover pixel %d, %d", covers, x, y)
 		}
 	}
-	if _, fits := FromPicture(width, height, dark, 0.5, len(shapes)-1); !ok || fits || len(shapes) > 40 {
-		t.Errorf("%d boxes; within a lower limit: %v", len(shapes), fits)
+	if len(shapes) > 40 {
+		t.Errorf("%d boxes", len(shapes))
+	}
+}
+
+func traced(width, height int, dark func(x, y int) bool, scale float64) (shapes []Shape) {
+	Trace(width, height, dark, scale, func(s Shape) { shapes = append(shapes, s) })
+	return shapes
+}
+
+func TestASeamIsSolidAndASurfaceIsNot(t *testing.T) {
+	set := New(traced(2, 2, func(x, y int) bool { return x == 0 || y == 1 }, 1), World{})
+	set.Expect(0, 1)
+	if !set.Holds(vec{X: -0.5}) || set.Holds(vec{X: 0.5}) || set.Holds(vec{X: -1}) {
+		t.Error("only the point between two boxes is inside")
+	}
+}
+
+func TestNearsMissesNoSegmentWithinItsPad(t *testing.T) {
+	for seed := range int64(8) {
+		r := rng.NewKey(seed).Stream()
+		set, cleared := clutter(r, 100, []Boundary{Open, Periodic}[seed%2]), 0
+		for range 2000 {
+			from, offset, pad := within(r, 20), within(r, []float64{1, 8}[r.IntN(2)]), []float64{0, 0.3, 3}[r.IntN(3)]
+			if set.Nears(from, offset, pad) {
+				continue
+			}
+			cleared++
+			shift, turn := r.Unit3().Scale(pad), r.Unit3().Scale(pad)
+			if set.Blocks(from.Add(shift), offset.Add(turn).Sub(shift)) {
+				t.Fatalf("seed %d: a segment within %g of %v + %v is blocked", seed, pad, from, offset)
+			}
+		}
+		if cleared < 500 {
+			t.Errorf("seed %d: only %d segments are clear", seed, cleared)
+		}
 	}
 }

@@ -7,11 +7,10 @@ import (
 	"github.com/retick/retick/dmath"
 )
 
-// FromPicture covers the dark pixels of a picture with tall boxes. Its rows run from the top, which is +y,
-// and its centre is the origin. It reports false if that takes more than most boxes.
-func FromPicture(width, height int, dark func(x, y int) bool, scale float64, most int) ([]Shape, bool) {
+// Trace covers the dark pixels of a picture with tall boxes, and hands each to add. The picture's rows
+// run from the top, which is +y, and its centre is the origin.
+func Trace(width, height int, dark func(x, y int) bool, scale float64, add func(Shape)) {
 	type run struct{ left, right, top int }
-	var shapes []Shape
 	var open, next []run
 	for y := 0; y <= height; y++ {
 		for x := 0; y < height && x < width; x++ {
@@ -28,14 +27,10 @@ func FromPicture(width, height int, dark func(x, y int) bool, scale float64, mos
 				next[i].top = r.top
 				continue
 			}
-			if len(shapes) == most {
-				return nil, false
-			}
 			center := dmath.Vec3{X: float64(r.left + r.right - width), Y: float64(height - r.top - y)}
 			half := dmath.Vec3{X: float64(r.right - r.left), Y: float64(y - r.top), Z: math.Inf(1)}
-			shapes = append(shapes, Shape{Center: center.Scale(scale / 2), Half: half.Scale(scale / 2), LossDB: math.Inf(1)})
+			add(Shape{Center: center.Scale(scale / 2), Half: half.Scale(scale / 2), LossDB: math.Inf(1)})
 		}
 		open, next = next, open[:0]
 	}
-	return shapes, true
 }

@@ -1,6 +1,7 @@
 // Package swarmview is the swarm's array calls, for bindings that cannot afford a table a step.
 //
-// Actions and messages go in as the inputs "actions" (ax, ay, az for each agent) and "messages".
+// Everything that goes in is an input: "actions" (ax, ay, az for each agent), "messages", "transmit",
+// "memory", "fail" and "place".
 package swarmview
 
 import (
@@ -21,9 +22,24 @@ type Swarm interface {
 	Centroid() dmath.Vec3
 	// Peers appends an agent's peer view to dst, in ascending sender order.
 	Peers(dst []Peer, agent int) ([]Peer, error)
+	// PeerCount returns the number of entries in all views.
+	PeerCount() (int, error)
 	// Edges appends the sender and receiver of this step's sends that survived the cap and loss,
 	// sorted by sender and then receiver.
 	Edges(dst [][2]int32) ([][2]int32, error)
+	// Costs fills, by agent, the joules that its radio spent in this step, and 1 if it sent a bundle or else 0.
+	// Either slice may be nil.
+	Costs(joules, sent []float64) error
+	// Kinds returns the kinds and each agent's place among them, or nils in a swarm without kinds.
+	Kinds() (kinds []Kind, of []uint8)
+	// Sensed appends what an agent's sensor sees to dst, by ascending ID.
+	Sensed(dst []Sighting, agent int) ([]Sighting, error)
+	// Rays appends an agent's Shape.Rays distances to obstacles to dst.
+	Rays(dst []float64, agent int) []float64
+	// Solid reports whether a point is inside an obstacle.
+	Solid(p dmath.Vec3) bool
+	// Memory returns copies of the arrays that "memory" inputs have stored, by name.
+	Memory() []Array
 	// SetState overwrites the agents and the step, empties the radio and keeps its counters.
 	// After an error nothing has changed.
 	SetState(position, velocity []dmath.Vec3, energy []float64, faulty []bool, step int64) error
@@ -39,6 +55,32 @@ type Shape struct {
 	LatencySteps, TTL   int
 	Bound, Range, DT    float64
 	Periodic, Unbounded bool
+	// Shared says that the radio is the shared channel.
+	Shared bool
+	// SensorRange, like Range, is the greatest of any kind.
+	SensorRange float64
+	Rays        int
+}
+
+// Kind is one row of the table of kinds.
+type Kind struct {
+	Name string
+	// Steered says that the row names a controller other than none. Agents that an "actions" input
+	// leaves out go on under it.
+	Fixed, Steered bool
+	Radius         float64
+}
+
+// Sighting is another agent as a sensor sees it.
+type Sighting struct {
+	ID, Kind         int
+	Offset, Velocity dmath.Vec3
+}
+
+// Array is memory of an outside controller. Type is as its input gave it, such as float64[8,3].
+type Array struct {
+	Name, Type string
+	Cells      []float64
 }
 
 // Peer is one entry of a peer view.
@@ -48,6 +90,8 @@ type Peer struct {
 	// Offset is the shortest way from where the receiver is now to Position.
 	Offset  dmath.Vec3
 	Message []float64
+	// RSSI is the received power in dBm, or NaN unless the channel is shared.
+	RSSI float64
 }
 
 // Of returns the array calls of a world, if it is a swarm.
@@ -56,9 +100,9 @@ func Of(w sim.World) (Swarm, bool) {
 	if !ok {
 		return nil, false
 	}
-	own, ok := root.Own().(interface{ Arrays() Swarm })
+	own, ok := root.Own().(interface{ Direct() Swarm })
 	if !ok {
 		return nil, false
 	}
-	return own.Arrays(), true
+	return own.Direct(), true
 }
