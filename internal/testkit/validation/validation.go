@@ -31,8 +31,12 @@ const (
 	Collisions  Section = "Collisions"
 	Neighbours  Section = "Neighbours"
 	Radio       Section = "Radio"
+	Channel     Section = "Shared channel"
+	Scenes      Section = "Scenes"
 	Vicsek      Section = "Vicsek"
 	Grids       Section = "Grids"
+	Modelling   Section = "Networks, walks and fields"
+	Studies     Section = "Studies"
 	Random      Section = "Random numbers"
 )
 

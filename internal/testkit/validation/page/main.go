@@ -23,17 +23,24 @@ const preface = "# Validation\n\n" +
 	"Each row sets a result from theory, a public record or a separate implementation beside the engine's own.\n" +
 	"Each is also an assertion in a test, and `go run ./internal/testkit/validation/page` makes this page by running those tests.\n"
 
-var sections = []struct {
+type section struct {
 	name    validation.Section
 	setting string
-}{
+}
+
+var sections = []section{
 	{validation.Integrators, "One body on a Kepler orbit with a semi-major axis of 1 and eccentricity e, started at its closest approach. " +
 		"Semi-implicit Euler is symplectic: its energy error is large, but it does not drift."},
 	{validation.Collisions, "A gas of hard spheres in a periodic box, against Enskog's collision rate and Haff's cooling law."},
 	{validation.Neighbours, "Counts that follow from the geometry of a periodic box."},
 	{validation.Radio, "Energy and age follow from the link model. The limit of consensus under delay is that of the linear delayed recurrence."},
+	{validation.Channel, "Path loss, bit errors, shadowing, fading, access to the channel and connectivity, each against its closed form. " +
+		"The comparison with ns-3 is in the [benchmarks](benchmarks.md)."},
+	{validation.Scenes, "Lines of sight, jamming, drag, unequal masses, rays and bit flips, each against its closed form."},
 	{validation.Vicsek, "The model of Vicsek and others (1995), at speed 0.03 and range 1. The expected values are from a separate implementation."},
 	{validation.Grids, "Recorded histories of patterns in Conway's Life, and of Langton's ant."},
+	{validation.Modelling, "The grid kit's networks, continuous places, diffusion and paths, against theory and a plain search."},
+	{validation.Studies, "Sobol indices of Ishigami's function, whose true values are known."},
 	{validation.Random, "The Mersenne Twister against the C++ standard and libstdc++, and the keyed draws against independence."},
 }
 
@@ -94,6 +101,11 @@ func readRows(events []byte) ([]validation.Row, error) {
 func writePage(path string, rows []validation.Row) error {
 	var page strings.Builder
 	page.WriteString(preface)
+	for _, row := range rows {
+		if !slices.ContainsFunc(sections, func(s section) bool { return string(s.name) == row.Section }) {
+			return fmt.Errorf("the page has no section %q", row.Section)
+		}
+	}
 	cell := strings.NewReplacer("|", `\|`, "*", `\*`).Replace
 	for _, s := range sections {
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| Result | Expected | Retick | Holds |\n|---|---|---|---|\n", s.name, s.setting)
