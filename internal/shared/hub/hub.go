@@ -41,13 +41,17 @@ type Hub struct {
 	sessions map[*Session]struct{}
 	next     int64 // the first step that can still take an input
 	pace     float64
+	done     bool  // the world has come to its end
 	changes  int64 // counts what would change a picture
 	closed   error
 }
 
 // New returns the hub of a paused simulation.
 func New(host Host, tl *timeline.Timeline) *Hub {
-	return &Hub{host: host, model: tl.Model().Describe(), next: tl.Current(), changes: 1, sessions: map[*Session]struct{}{}}
+	return &Hub{
+		host: host, model: tl.Model().Describe(), next: tl.Current(), done: sim.Done(tl.World()),
+		changes: 1, sessions: map[*Session]struct{}{},
+	}
 }
 
 // Step makes the simulation's next step, with its own inputs and then those of clients that are due.
@@ -59,21 +63,13 @@ func (h *Hub) Step(tl *timeline.Timeline, own []sim.Input) error {
 	h.next = step + 1
 	h.mu.Unlock()
 
-	for _, w := range due {
-		if w.allowed != nil && !w.allowed() {
-			w.refusal = sim.Refuse("the token or share link was revoked")
-		}
-	}
-	err := tl.Step(accepted(own, due)...)
-	if err != nil && len(due) > 0 && sift(tl.World(), own, due) {
-		err = tl.Step(accepted(own, due)...)
-	}
+	err := stepWith(tl, own, due)
 	if err == nil && len(due) > 0 { // A receipt acknowledges the step, so it must be in the file first.
 		err = tl.Flush()
 	}
-	event := &wire.Stepped{Step: step}
+	event, done := &wire.Stepped{Step: step}, false
 	if err == nil {
-		event.Hash = wire.Hash(tl.Hash())
+		event.Hash, done = wire.Hash(tl.Hash()), sim.Done(tl.World())
 		event.Inputs, err = tl.Inputs(step)
 	}
 
@@ -84,6 +80,7 @@ func (h *Hub) Step(tl *timeline.Timeline, own []sim.Input) error {
 		return err
 	}
 	h.queue.settle(due)
+	h.done = done
 	h.changes++
 	if h.worthLogging(event.Inputs) {
 		h.publish(&event.Seq, event)
@@ -112,7 +109,7 @@ func (h *Hub) worthLogging(inputs []sim.Input) bool {
 func (h *Hub) Jumped(tl *timeline.Timeline) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.model, h.next = tl.Model().Describe(), tl.Current()
+	h.model, h.next, h.done = tl.Model().Describe(), tl.Current(), sim.Done(tl.World())
 	h.queue.moveTo(h.next)
 	h.changes++
 	h.log.cut()
@@ -127,6 +124,13 @@ func (h *Hub) Paced(stepsPerSecond float64) {
 	h.changes++
 	event := &wire.Paced{StepsPerSecond: stepsPerSecond}
 	h.publish(&event.Seq, event)
+}
+
+// Clients returns how many clients are connected.
+func (h *Hub) Clients() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.sessions)
 }
 
 // Close ends every session.

@@ -93,6 +93,7 @@ func (p *pictures) draw(h *Hub) error {
 		p.about = wire.Image{Step: tl.Current(), Hash: wire.Hash(tl.Hash()), Live: liveValues(tl)}
 		h.mu.Lock()
 		p.changes, p.about.StepsPerSecond = h.changes, h.pace
+		p.about.Done, p.about.Waiting = h.done, wire.Shown(h.queue.events())
 		h.mu.Unlock()
 		p.allowed = start + max(pictureGap, lockShare*(h.host.Now()-start))
 		return nil

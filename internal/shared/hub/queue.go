@@ -1,11 +1,9 @@
 package hub
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/internal/shared/wire"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
@@ -49,6 +47,8 @@ func (h *Hub) take(s *Session, submit *wire.Submit) {
 	switch {
 	case !s.steer:
 		err = sim.Refuse("this link may watch, but not steer")
+	case h.done:
+		err = sim.Refuse("the world has come to its end")
 	case w.Step-h.next > maxAhead:
 		err = sim.Refuse("step %d is over %d steps ahead of the world", w.Step, maxAhead)
 	case h.queue.bytes+w.bytes() > maxQueueBytes || m.queuedBytes+w.bytes() > maxMemberBytes:
@@ -62,6 +62,7 @@ func (h *Hub) take(s *Session, submit *wire.Submit) {
 	h.queue.bytes += w.bytes()
 	m.queuedBytes += w.bytes()
 	m.tell(w.receipt(wire.Waiting, nil))
+	h.changes++ // A thin client sees what waits only with a picture.
 	h.publish(&w.Seq, &w.Queued)
 }
 
@@ -116,52 +117,27 @@ func (q *queue) events() []wire.Queued {
 	return events
 }
 
-func accepted(own []sim.Input, due []*waiting) []sim.Input {
-	inputs := slices.Clip(own)
-	for _, w := range due {
-		if w.refusal == nil {
-			inputs = append(inputs, w.Input)
-		}
-	}
-	return inputs
+// Waiting returns the first inputs that wait for their step, as [wire.Shown] picks them.
+func (h *Hub) Waiting() []sim.Input {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return wire.Shown(h.queue.events())
 }
 
-// sift finds out which of the due inputs made a step fail, and marks them. A world judges a step's
-// inputs as a whole, so it tries ever smaller groups of them on top of those that passed, and puts the
-// state back after each try. One bad input among n thus costs about log n steps.
-// It returns false if the step fails without any of them.
-func sift(world sim.World, own []sim.Input, due []*waiting) bool {
-	plan, err := state.PlanOf(world.State())
-	if err != nil {
-		return false
-	}
-	before := plan.Append(nil, world.State())
-	intact := true
-	try := func(inputs []sim.Input) (err error) {
-		defer func() {
-			if v := recover(); v != nil {
-				err = &timeline.PanicError{Value: v}
-			}
-			if !errors.Is(err, sim.ErrRefused) {
-				intact = intact && plan.Restore(world.State(), before) == nil && world.Restored() == nil
-			}
-		}()
-		return world.Step(inputs)
-	}
-	if try(own) != nil {
-		return false
-	}
-	var judge func(from, to int)
-	judge = func(from, to int) {
-		switch err := try(accepted(own, due[:to])); {
-		case err == nil:
-		case to-from == 1:
-			due[from].refusal = err
-		default:
-			judge(from, (from+to)/2)
-			judge((from+to)/2, to)
+// stepWith takes a step with the due inputs that the world will take, and marks the others.
+func stepWith(tl *timeline.Timeline, own []sim.Input, due []*waiting) error {
+	var offered []sim.Input
+	var offers []*waiting
+	for _, w := range due {
+		if w.allowed != nil && !w.allowed() {
+			w.refusal = sim.Refuse("the token or share link was revoked")
+		} else {
+			offered, offers = append(offered, w.Input), append(offers, w)
 		}
 	}
-	judge(0, len(due))
-	return intact
+	refusals, err := tl.StepSifted(own, offered)
+	for i, w := range offers {
+		w.refusal = refusals[i]
+	}
+	return err
 }

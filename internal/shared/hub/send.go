@@ -46,7 +46,7 @@ func (s *Session) appendAnswers(packet []byte) []byte {
 
 // nextBulky returns a picture or a snapshot. Making one takes the simulation's lock, so it lets go of the hub's.
 func (s *Session) nextBulky() (packet []byte, wait time.Duration, err error) {
-	h, mode, from := s.hub, s.mode, s.at
+	h, mode, from, since := s.hub, s.mode, s.at, s.resyncedAt
 	to := nowhere
 	func() {
 		h.mu.Unlock()
@@ -54,7 +54,7 @@ func (s *Session) nextBulky() (packet []byte, wait time.Duration, err error) {
 		if mode == wire.Thin {
 			packet, to.picture, wait, err = h.pictures.after(h, from.picture)
 		} else {
-			packet, to.seq, wait, err = h.snapshots.latest(h)
+			packet, to.seq, wait, err = h.snapshots.latest(h, since)
 		}
 	}()
 	if len(packet) == 0 || s.mode != mode || s.at != from { // A Resync came between, and woke the caller.

@@ -29,6 +29,9 @@ type Session struct {
 	ping     int64 // a Pong is owed
 	at       cursor
 	window   window
+	// resyncedAt is the newest event when the client last asked to start again. An older snapshot
+	// would have it repeat the step that went wrong.
+	resyncedAt int64
 }
 
 // cursor is how far a client has been brought.
@@ -123,6 +126,7 @@ func (s *Session) handle(m wire.Message) error {
 		}
 		return s.window.ack(m.Packets)
 	case *wire.Resync:
+		s.resyncedAt = s.hub.log.last
 		return s.restart(m.Mode)
 	}
 	return wire.Close(wire.CodeMalformed, "only a server sends that kind of message")

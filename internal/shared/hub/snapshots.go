@@ -24,13 +24,14 @@ type snapshots struct {
 	allowed time.Duration // when another may be made
 }
 
-// latest returns a snapshot from which the log leads on, or else how long to wait for one.
-func (c *snapshots) latest(h *Hub) (packet []byte, seq int64, wait time.Duration, err error) {
+// latest returns a snapshot from which the log leads on, and that is no older than the event since.
+// If there is none yet, it returns how long to wait.
+func (c *snapshots) latest(h *Hub, since int64) (packet []byte, seq int64, wait time.Duration, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := h.host.Now()
 	h.mu.Lock()
-	usable := c.packet != nil && h.log.follows(c.seq) && (now < c.stale || c.seq == h.log.last)
+	usable := c.packet != nil && c.seq >= since && h.log.follows(c.seq) && (now < c.stale || c.seq == h.log.last)
 	h.mu.Unlock()
 	switch {
 	case usable:

@@ -33,6 +33,7 @@ func (m *Machine) queued(q wire.Queued) {
 		t.echoed = true
 	}
 	m.mirror.queue, m.mirror.dirty = append(m.mirror.queue, q), true
+	m.changes++
 }
 
 // expected returns the inputs that a step after the confirmed one is likely to have: those that the
@@ -103,7 +104,7 @@ func (m *Machine) predict(now time.Duration) (wait time.Duration, err error) {
 	if keep < len(w.guesses) {
 		return 0, m.rollBack(keep)
 	}
-	if keep == ahead {
+	if keep == ahead || sim.Done(w.tl.World()) {
 		return wait, nil
 	}
 	g := guess{expected: m.expected(w.tl.Current())}
@@ -122,6 +123,9 @@ func (m *Machine) predict(now time.Duration) (wait time.Duration, err error) {
 // target returns the step to show: the clock's, or the next if that is what shows the client's own input.
 func (m *Machine) target() int64 {
 	step := max(m.clock.step(), m.mirror.verified)
+	if m.pace == 0 && m.options.StillWhenPaused {
+		return step
+	}
 	for _, t := range m.outbox.tickets {
 		if max(t.Step, m.mirror.verified) == step {
 			return step + 1

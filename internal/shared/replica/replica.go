@@ -24,6 +24,8 @@ type Options struct {
 	// Workers and MaxMemory are as in [sim.Config].
 	Workers   int
 	MaxMemory int64
+	// StillWhenPaused keeps a fat client of a paused world from stepping ahead to show its own inputs.
+	StillWhenPaused bool
 }
 
 // Machine is one client, over all of its connections. It serves one goroutine at a time.

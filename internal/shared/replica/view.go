@@ -43,5 +43,13 @@ func (m *Machine) View() View {
 	return v
 }
 
+// Waiting returns everyone's inputs that the server has queued for a later step, as [wire.Shown] picks them.
+func (m *Machine) Waiting() []sim.Input {
+	if m.mirror.tl == nil {
+		return m.canvas.about.Waiting
+	}
+	return wire.Shown(m.mirror.queue)
+}
+
 // Changes returns a number that grows whenever the view, or a notice, may be new.
 func (m *Machine) Changes() int64 { return m.changes }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"fmt"
+
 	"github.com/retick/retick/sim"
 )
 
@@ -80,6 +82,19 @@ type Queued struct {
 	Input sim.Input `json:"input"`
 }
 
+// Shown returns the waiting inputs as a page shows them: the first [Window], without long arguments.
+func Shown(queue []Queued) (inputs []sim.Input) {
+	const maxArgs = 8
+	for _, q := range queue[:min(len(queue), Window)] {
+		in := q.Input
+		if in.Agents, in.Value = nil, fmt.Sprintf("%.80s", in.Value); len(in.Args) > maxArgs {
+			in.Args = nil
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
 // Stepped is the event that state Step, with these inputs, became a state with this hash.
 type Stepped struct {
 	Seq    int64       `json:"seq"`
@@ -118,6 +133,10 @@ type Image struct {
 	Legend  []Swatch   `json:"legend,omitempty"`
 	// Live holds the present values of the keys that may change.
 	Live map[string]string `json:"live,omitempty"`
+	// Done says that the world has come to its end.
+	Done bool `json:"done,omitempty"`
+	// Waiting holds inputs that wait for their step, as [Shown] picks them.
+	Waiting []sim.Input `json:"waiting,omitempty"`
 	// Pixels is in the format of package pixels.
 	Pixels []byte `json:"-"`
 }
