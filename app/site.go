@@ -59,12 +59,11 @@ func (p *program) site(ctx context.Context, arg string, f *siteFlags) error {
 		return usagef("--steps is for a model; a recording is published whole")
 	}
 	// A config file's steps are for a whole run, which the page can make for itself.
-	if f.steps != "" && s.to > s.Branch().End {
-		bar := p.startProgress(s.to, "steps")
-		err := s.Seek(ctx, s.to, bar.set)
-		if bar.finish(); err != nil {
-			return withStack(err)
-		}
+	if f.steps == "" || s.to == s.Branch().End {
+		s.to = s.Current()
+	}
+	if err := p.prepareForPage(ctx, s); err != nil {
+		return withStack(err)
 	}
 	built, err := p.engine(ctx)
 	if err != nil {

@@ -87,11 +87,8 @@ func (p *program) openToView(ctx context.Context, arg string, f *viewFlags) (*ti
 	if f.steps == "" {
 		s.to = s.from
 	}
-	bar := p.startProgress(s.to-s.First(), "steps")
-	err = s.Seek(ctx, s.to, func(step int64) { bar.set(step - s.First()) })
-	bar.finish()
-	if err == nil && f.from.given {
-		err = s.Seek(ctx, s.from, nil)
+	if err = p.prepareForPage(ctx, s); err == nil && f.from.given {
+		err = s.Seek(ctx, min(s.from, s.Current()), nil)
 	}
 	if ctx.Err() != nil {
 		err = fmt.Errorf("interrupted at step %d of %d", s.Current(), s.to)
@@ -100,6 +97,23 @@ func (p *program) openToView(ctx context.Context, arg string, f *viewFlags) (*ti
 		return nil, errors.Join(withStack(err), s.Close())
 	}
 	return s.Timeline, nil
+}
+
+// prepareForPage makes sure that this program agrees with a recording, so that the page can add to it,
+// and goes to the subject's last step or to the end of its world.
+func (p *program) prepareForPage(ctx context.Context, s subject) error {
+	checking := lateProgress{program: p}
+	err := s.CheckAgreement(ctx, checking.set)
+	if checking.finish(); err != nil {
+		return err
+	}
+	bar := p.startProgress(s.to-s.First(), "steps")
+	err = s.Seek(ctx, s.to, func(step int64) { bar.set(step - s.First()) })
+	if bar.finish(); errors.Is(err, timeline.ErrDone) {
+		fmt.Fprintf(p.stderr, "The world came to its end at step %d.\n", s.Current())
+		return nil
+	}
+	return err
 }
 
 // openBrowser starts the program that $BROWSER names, or else the system's own opener.

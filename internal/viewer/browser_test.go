@@ -22,6 +22,16 @@ func settle(p *browsertest.Page, branch string, step int64) {
 	p.Wait(fmt.Sprintf(`((d) => d.settled === "true" && d.branch === %q && d.step === "%d")(document.body.dataset)`, branch, step))
 }
 
+// open shows a URL on the 2D canvas, since compiling shaders in software would take most of a test's time.
+func open(t *testing.T, url string) *browsertest.Page {
+	t.Helper()
+	p := browsertest.New(t)
+	p.Prepare(browsertest.WithoutWebGL)
+	p.Go(url)
+	p.Wait("document.body.dataset.step")
+	return p
+}
+
 // pause stops play with the keyboard, and returns the step at which it stopped.
 func pause(p *browsertest.Page) int64 {
 	p.Press(" ")
@@ -56,7 +66,7 @@ func inWorld(p *browsertest.Page, x, y float64) (float64, float64) {
 }
 
 func TestMovingInTime(t *testing.T) {
-	p := browsertest.Open(t, serve(t, run(t, walkers.Model, nil, 0, nil)))
+	p := open(t, serve(t, run(t, walkers.Model, nil, 0, nil)))
 	p.Click("#play")
 	p.Wait("document.body.dataset.step >= 5")
 	pause(p)
@@ -77,6 +87,10 @@ func TestMovingInTime(t *testing.T) {
 	p.Drag(fromX, y, toX, y)
 	settle(p, "main", 250)
 	wantHash(t, p, nil)
+	// x only grows, by 1 in each step.
+	p.Wait(`document.querySelector(".plot .high").textContent === "1"`)
+	want(t, "what the chart shows", p.Text(".rate"), "per step")
+	p.Click(".rate")
 	p.Wait(`document.querySelector(".plot .high").textContent === "1,000"`)
 	want(t, "the chart's cursor", p.Eval(`document.querySelector(".plot .cursor").style.left`), "25%")
 	p.ClickAt(p.Spot(".plot", 0.5, 0.5))
@@ -86,13 +100,15 @@ func TestMovingInTime(t *testing.T) {
 	settle(p, "main", 0)
 	p.Press(kb.End + "]]")
 	settle(p, "main", 1000)
-	want(t, "the speed", p.Eval(`document.querySelector("#speed").value`), "120")
+	p.Wait(`location.hash.includes("speed=120")`)
+	p.Reload()
+	want(t, "the speed after a reload", p.Eval(`document.querySelector("#speed").value`), "120")
 	p.Enter("#step", "soon")
 	p.WaitText("#notice", "“soon” is not a step")
 }
 
 func TestALongSeekShowsItsTargetAndCanBeStopped(t *testing.T) {
-	p := browsertest.Open(t, serve(t, run(t, walkers.Model, map[string]string{"delay_ms": "20"}, 0, nil)))
+	p := open(t, serve(t, run(t, walkers.Model, map[string]string{"delay_ms": "20"}, 0, nil)))
 	p.Enter("#step", "1e6")
 	p.WaitText("#target", "→ 1,000,000")
 	p.Wait("document.body.dataset.step > 0")
@@ -102,20 +118,20 @@ func TestALongSeekShowsItsTargetAndCanBeStopped(t *testing.T) {
 }
 
 func TestForkCompareReloadSaveAndReopen(t *testing.T) {
-	p := browsertest.Open(t, serve(t, run(t, walkers.Model, nil, 60, nil))+"#step=20")
+	p := open(t, serve(t, run(t, walkers.Model, nil, 60, nil))+"#step=20")
 	settle(p, "main", 20)
 	p.ClickAt(inWorld(p, 20, 30))
 	p.WaitText("#fields", "20,  30")
 	want(t, "the agent", p.Eval(`document.querySelector("#agent-id").value`), "2")
 	p.WaitText("#behaviour", "walk")
-	p.WaitText("#peers", "99")
+	p.WaitText("#agent-panels", "99")
 
 	p.Click("#tabs [value=parameters]")
 	p.Enter("[name=speed]", "3")
 	settle(p, "branch-1", 21)
 	p.Click("#offer")
 	p.WaitText("#difference", "First difference: step 21")
-	p.WaitText("#difference", "walkers.position.x of agent 0: 23 against 21")
+	p.WaitText("#difference", "walkers.position.x of agent 0: 23 | 21")
 	p.Enter("#step", "30")
 	settle(p, "branch-1", 30)
 	change := map[int64][]sim.Input{20: {sim.Set("speed", "3")}}
@@ -154,7 +170,7 @@ func TestForkCompareReloadSaveAndReopen(t *testing.T) {
 
 func TestAURLRebuildsItsBranchWhenAskedTo(t *testing.T) {
 	url := serve(t, run(t, walkers.Model, nil, 0, nil))
-	p := browsertest.Open(t, url+"#step=30&branch=fast&compare=main&fork=20&set=5:speed=2&set=20:speed=3")
+	p := open(t, url+"#step=30&branch=fast&compare=main&fork=20&set=5:speed=2&set=20:speed=3")
 	settle(p, "main", 0)
 	p.Click("#offer")
 	settle(p, "fast", 30)
@@ -163,13 +179,14 @@ func TestAURLRebuildsItsBranchWhenAskedTo(t *testing.T) {
 }
 
 func TestInputsAndRefusals(t *testing.T) {
-	p := browsertest.Open(t, serve(t, run(t, walkers.Model, nil, 0, nil)))
+	p := open(t, serve(t, run(t, walkers.Model, nil, 0, nil)))
 	p.Click("#palette [name=add]")
 	p.ClickAt(inWorld(p, 75, 40))
+	p.Click("#apply")
 	settle(p, "main", 1)
 	p.Press(kb.Escape + "p")
 	p.WaitText("#fields", "75,  40")
-	p.Press("2")
+	p.Press("2" + kb.ArrowRight)
 	p.WaitText("#agent-hint", "There is no agent 3")
 	want(t, "the marks", p.Eval(`document.querySelectorAll(".mark").length`), "2")
 
@@ -189,7 +206,7 @@ func TestNamesStayText(t *testing.T) {
 	tl := run(t, walkers.Model, nil, 2, map[int64][]sim.Input{1: {set}})
 	const name = "é=+1" // No branch can have markup for a name, but this one needs care in a URL.
 	forkAt(t, tl, 1, name, sim.Set("label", "<i>"))
-	p := browsertest.Open(t, serve(t, tl)+"#step=2&agent=0&compare=main&branch=%C3%A9%3D%2B1")
+	p := open(t, serve(t, tl)+"#step=2&agent=0&compare=main&branch=%C3%A9%3D%2B1")
 	for _, selector := range []string{"#summary", "#legend", "#charts", "#warnings", "#fields", "#behaviour", "#live-keys", "#difference"} {
 		p.WaitText(selector, walkers.Markup)
 	}

@@ -13,11 +13,6 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-const withoutWebGL = `{
-	const getContext = HTMLCanvasElement.prototype.getContext;
-	HTMLCanvasElement.prototype.getContext = function (kind) { return kind === "webgl2" ? null : getContext.call(this, kind); };
-}`
-
 func screen(t *testing.T, p *browsertest.Page) image.Image {
 	t.Helper()
 	picture, err := png.Decode(bytes.NewReader(p.Screenshot()))
@@ -27,22 +22,27 @@ func screen(t *testing.T, p *browsertest.Page) image.Image {
 	return picture
 }
 
-// hue returns Red or Blue for a pixel that is mostly so, and otherwise no colour.
+// hue returns Red, Green, Blue or White for a pixel that is mostly so, and otherwise no colour.
 func hue(picture image.Image, x, y float64) sim.Color {
 	switch r, g, b, _ := picture.At(int(x), int(y)).RGBA(); {
 	case r > 0x6000 && g+b < 0x2000:
 		return walkers.Red
 	case b > 0x6000 && r+g < 0x2000:
 		return walkers.Blue
+	case g > 0x6000 && r+b < 0x2000:
+		return walkers.Green
+	case min(r, g, b) > 0xe000:
+		return walkers.White
 	}
 	return sim.Color{}
 }
 
 func TestBothRenderersDrawTheWorldWhereItIs(t *testing.T) {
-	for renderer, script := range map[string]string{"webgl2": "", "canvas": withoutWebGL} {
+	for renderer, script := range map[string]string{"webgl2": "", "canvas": browsertest.WithoutWebGL} {
 		t.Run(renderer, func(t *testing.T) {
 			flat := serve(t, run(t, walkers.Model, nil, 30, nil))
 			solid := serve(t, run(t, walkers.Model, map[string]string{"height": "40"}, 30, nil))
+			scenery := serve(t, run(t, walkers.Model, map[string]string{"scenery": "on"}, 30, nil))
 			p := browsertest.New(t)
 			p.Prepare(script)
 			p.Go(flat)
@@ -64,6 +64,13 @@ func TestBothRenderersDrawTheWorldWhereItIs(t *testing.T) {
 			wantColors("panned", map[[2]float64]sim.Color{{50, 10}: red, {65, 10}: blue, {10, 10}: dark})
 			p.Press("f+")
 			wantColors("zoomed", map[[2]float64]sim.Color{{20, 32.5}: red, {30, 30}: dark})
+
+			p.Go(scenery)
+			settle(p, "main", 30)
+			green := walkers.Green
+			wantColors("with scenery", map[[2]float64]sim.Color{
+				{80, 33}: green, {86, 25}: dark, {80, 37}: dark, {55, 40}: green, {65, 40}: dark, {45, 40}: dark, {30, 10}: walkers.White,
+			})
 
 			p.Go(solid + "#agent=2")
 			underRing := func() (x, y float64) {

@@ -17,7 +17,7 @@ import (
 func TestEveryModelStartsFromTheLobbyAndSteps(t *testing.T) {
 	lobby, _, _ := strings.Cut(serve(t, run(t, walkers.Model, nil, 0, nil)), "?")
 	p := browsertest.New(t)
-	p.Prepare(withoutWebGL) // Compiling shaders in software would take most of the time.
+	p.Prepare(browsertest.WithoutWebGL) // Compiling shaders in software would take most of the time.
 	for _, model := range builtin.Models() {
 		name := model.Describe().Name
 		p.Go(lobby)
@@ -33,7 +33,7 @@ func TestEveryModelStartsFromTheLobbyAndSteps(t *testing.T) {
 }
 
 func TestThePageFollowsWhatAProgramDoesOverHTTP(t *testing.T) {
-	p := browsertest.Open(t, serve(t, run(t, walkers.Model, nil, 5, nil)))
+	p := open(t, serve(t, run(t, walkers.Model, nil, 5, nil)))
 	post := func(route, body string) {
 		t.Helper()
 		want(t, route, p.Eval(`fetch("v1/simulations/" + new URLSearchParams(location.search).get("sim") + "/`+route+`",
@@ -51,14 +51,6 @@ func TestThePageFollowsWhatAProgramDoesOverHTTP(t *testing.T) {
 	post("restore", "window.checkpoint")
 	settle(p, "main", 5)
 	want(t, "the marks", p.Eval(`document.querySelectorAll(".mark").length`), "0")
-}
-
-func TestFixedKeysStartANewRun(t *testing.T) {
-	p := browsertest.Open(t, serve(t, run(t, walkers.Model, map[string]string{"speed": "2"}, 5, nil)))
-	p.Click("#tabs [value=parameters]")
-	p.Enter("[name=links]", "7")
-	settle(p, "main", 0)
-	want(t, "the keys", p.Eval(`["speed", "links"].map((key) => document.getElementsByName(key)[0].value)`), "2,7")
 }
 
 func TestASwarmOf100000(t *testing.T) {

@@ -82,15 +82,18 @@ func TestNothingSpillsOutOfTheWindow(t *testing.T) {
 			url := serve(t, s.timeline(t)) + "#" + s.fragment
 			p := browsertest.New(t)
 			if *images == "" {
-				p.Prepare(withoutWebGL)
+				p.Prepare(browsertest.WithoutWebGL)
 			}
 			p.Go(url)
 			p.Wait(`document.body.dataset.settled === "true" && document.querySelector(".plot path")`)
-			for suffix, size := range map[string][2]int64{"": {1440, 860}, "-narrow": {390, 780}} {
+			for suffix, size := range map[string][2]int64{"": {1280, 800}, "-narrow": {400, 780}} {
 				p.Resize(size[0], size[1])
-				want(t, "what spills"+suffix, p.Eval(`[...document.querySelectorAll("#bar *, #transport *, #stage > *, aside")]
+				want(t, "what spills"+suffix, p.Eval(`[...document.querySelectorAll("#bar *, #transport *, #stage > *, #banners *, aside")]
 					.filter((e) => ((r) => r.left < 0 || r.right > innerWidth || r.bottom > innerHeight)(e.getBoundingClientRect()))
 					.map((e) => e.id || e.tagName)`), "")
+				want(t, "what is cut"+suffix, p.Eval(`[...document.querySelectorAll("#hash, #branches span, .label, #difference span, .scroll")]
+					.filter((e) => e.id === "hash" && !e.checkVisibility() || e.scrollWidth > e.clientWidth + 1 && e.clientWidth)
+					.map((e) => e.textContent.slice(0, 30))`), "")
 				if *images != "" {
 					saveImage(t, p, size, "viewer-"+s.name+suffix+".png")
 				}

@@ -10,7 +10,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/retick/retick/internal/files/atomicfile"
 )
+
+var replace = atomicfile.Options{Replace: true}
 
 // toolchain runs the user's go command, for WebAssembly.
 type toolchain struct {
@@ -58,8 +62,8 @@ func build(ctx context.Context, t toolchain, pkg, out string, flags ...string) e
 		return err
 	}
 	return errors.Join(
-		os.WriteFile(filepath.Join(out, ExecFile), glue, 0o666),
-		os.WriteFile(filepath.Join(out, WasmFile), packed, 0o666))
+		atomicfile.WriteFile(filepath.Join(out, ExecFile), glue, replace),
+		atomicfile.WriteFile(filepath.Join(out, WasmFile), packed, replace))
 }
 
 func compress(path string) ([]byte, error) {

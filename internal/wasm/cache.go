@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/retick/retick/internal/files/atomicfile"
 )
 
 // keptEngines bounds the cache.
@@ -39,7 +41,7 @@ func cached(key string, build func(dir string) error) (Files, error) {
 	}
 	files, err := read(os.DirFS(work))
 	// The rename lets no one see half an engine. It fails if another process has just cached the same.
-	if err == nil && keep && os.Rename(work, filepath.Join(root, key)) == nil {
+	if err == nil && keep && atomicfile.Rename(work, filepath.Join(root, key)) == nil {
 		prune(root)
 	}
 	return files, err

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,10 +28,7 @@ func TestMain(m *testing.M) { browsertest.Main(m) }
 // newPage returns a window that draws on the 2D canvas, since WebGL in software would take most of the time.
 func newPage(t *testing.T) *browsertest.Page {
 	page := browsertest.New(t)
-	page.Prepare(`{
-		const real = HTMLCanvasElement.prototype.getContext;
-		HTMLCanvasElement.prototype.getContext = function (kind, options) { return kind === "2d" ? real.call(this, kind, options) : null; };
-	}`)
+	page.Prepare(browsertest.WithoutWebGL)
 	return page
 }
 
@@ -145,6 +143,15 @@ func TestThreePagesShareAPond(t *testing.T) {
 			awaitFood(t, page, x, y)
 		}
 	}
+	// While the world is paused, an input shows as waiting in every mode, and no page steps ahead.
+	pages[2].Click("#tabs [value=parameters]")
+	pages[2].Enter("[name=seed]", "2")
+	for _, page := range pages {
+		page.WaitText("#waiting", "1 input waits")
+		if step, _ := page.Shown(); step != 0 {
+			t.Errorf("a page of a paused world shows step %d", step)
+		}
+	}
 	p.play(4)
 	for i, page := range pages {
 		x, y := page.Spot(".pane", 0.3+0.2*float64(i), 0.35)
@@ -191,15 +198,19 @@ func TestThreePagesShareAPond(t *testing.T) {
 			senders = append(senders, in.Sender)
 		}
 	}
-	if got, err := fmt.Sprint(senders), tl.Verify(t.Context(), nil); got != "[thin#1 hybrid#2 fat#3 thin#1 hybrid#2 fat#3]" || err != nil {
+	if got, err := fmt.Sprint(senders), tl.Verify(t.Context(), nil); got != "[fat#3 thin#1 hybrid#2 fat#3 thin#1 hybrid#2 fat#3]" || err != nil {
 		t.Errorf("the recording has inputs from %s, and verifies with %v", got, err)
 	}
 }
 
 func TestPageWithoutAnEngineSaysWhyAndDrawsTheServersPixels(t *testing.T) {
 	p := newPond(t)
+	var unreachable atomic.Bool
 	l := newLine(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.URL.Path, "/engine/") {
+			if unreachable.Load() {
+				panic(http.ErrAbortHandler)
+			}
 			http.Error(w, `{"detail": "there is no Go here"}`, http.StatusServiceUnavailable)
 			return
 		}
@@ -210,6 +221,11 @@ func TestPageWithoutAnEngineSaysWhyAndDrawsTheServersPixels(t *testing.T) {
 	page.Go(l.URL + "/?mode=fat&sim=" + p.id)
 	page.WaitText("#notice", "Switched to thin mode, since there is no Go here")
 	page.WaitText("#badge", "thin")
+	page.Wait(`document.querySelector("#mode").value === "thin"`)
+	page.Allow("net::ERR")
+	unreachable.Store(true)
+	page.Reload()
+	page.WaitText("#notice", "Switched to thin mode, since the engine could not be downloaded.")
 
 	// The page's own decoder follows some differences, and must end on the pixels that Go's does.
 	page.Eval(fmt.Sprintf(`import("./shared/thin.js").then(({ThinClient}) => {
@@ -246,9 +262,6 @@ func TestPageWithOtherCodeOffersItsStateAndFallsBack(t *testing.T) {
 	}
 	p := newPond(t, impostor)
 	page := p.open(p.line, "hybrid")
-	// The hub hands out the snapshot of step 0 again for a quarter of a second. Healing from that would
-	// repeat the wrong step until the page fell back, and that notice would replace the offer.
-	time.Sleep(time.Second)
 	p.post("/"+p.id+"/step", "")
 	page.WaitText("#notice", "world went wrong")
 	page.Click("#offer")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +105,7 @@ func exercise(p program, model ...string) *browsertest.Page {
 
 	page.Click("#palette button[name]")
 	page.ClickAt(page.Spot(".pane", 0.45, 0.55))
+	page.Click("#apply")
 	page.Wait(`document.body.dataset.branch !== "main"`)
 	page.Press(kb.ArrowRight)
 	page.Wait(`document.body.dataset.step === "12"`)
@@ -120,6 +122,20 @@ func exercise(p program, model ...string) *browsertest.Page {
 func TestSiteOfABuiltInModelOrARecording(t *testing.T) {
 	p := buildProgram(t, "../../cmd/retick")
 	page := exercise(p, "fish", "--set", "width=120", "--set", "height=120", "--set", "fish=60")
+
+	// A reload keeps the click, and so does the address in another window. Without the click it says so.
+	step, hash := page.Shown()
+	page.Press("c")
+	page.Wait(`/compare=main.*input=10:.*hash=` + hash + `/.test(location.hash)`)
+	address := page.Eval("location.href")
+	page.Reload()
+	awaitState(page, step, hash)
+	page.WaitText("#difference", "First difference: step 11")
+	other := open(t, address)
+	awaitState(other, step, hash)
+	other.Go("about:blank")
+	other.Go(regexp.MustCompile(`&input=[^&]*`).ReplaceAllString(strings.Replace(address, "#", "?again#", 1), ""))
+	other.WaitText("#notice", "inputs of branch-1 are gone")
 
 	page.Click("#tabs [value=parameters]")
 	page.Eval(`document.getElementById("fixed").open = true`)

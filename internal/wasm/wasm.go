@@ -18,6 +18,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/project/source"
 )
 
@@ -98,5 +99,5 @@ func Pack(ctx context.Context, dir string) error {
 	if err := buildBuiltin(ctx, dir); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, digestFile), []byte(source.Digest()), 0o666)
+	return atomicfile.WriteFile(filepath.Join(dir, digestFile), []byte(source.Digest()), replace)
 }

@@ -19,5 +19,5 @@ export default [
       ],
     },
   },
-  { files: ["**/*.mjs", "**/*.cjs", "**/testdata/**"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.mjs", "**/*.cjs", "**/testdata/**", "**/*.test.js"], languageOptions: { globals: globals.node } },
 ];

@@ -1,10 +1,11 @@
 //go:build !js
 
-// Package browsertest drives the viewer in a real Chromium, as a user would: with the mouse and the
-// keyboard. Anything that a page logs as an error fails the test.
+// Package browsertest drives the viewer in a real Chromium or Firefox, as a user would: with the mouse
+// and the keyboard. Anything that a page logs as an error fails the test.
 package browsertest
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -34,14 +35,20 @@ func Main(m *testing.M) {
 // that is not on the PATH.
 func Require(t testing.TB) {
 	t.Helper()
-	switch {
+	RequireProgram(t, cmp.Or(find(), "chromium"))
+}
+
+// RequireProgram is like Require, for any program on the PATH.
+func RequireProgram(t testing.TB, name string) {
+	t.Helper()
+	switch _, err := exec.LookPath(name); {
 	case testing.Short():
-		t.Skip("a browser test is not short")
-	case find() != "":
+		t.Skipf("a test that runs %s is not short", name)
+	case err == nil:
 	case os.Getenv("CI") == "true":
-		t.Fatal("chromium is not installed")
+		t.Fatalf("%s is not installed", name)
 	default:
-		t.Skip("chromium is not installed")
+		t.Skipf("%s is not installed", name)
 	}
 }
 

@@ -5,7 +5,6 @@ package browsertest
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -36,7 +35,7 @@ func (p *Page) Click(selector string) {
 // ClickAt clicks on a pixel.
 func (p *Page) ClickAt(x, y float64) {
 	p.t.Helper()
-	p.Do(chromedp.MouseClickXY(x, y))
+	p.check(p.window.click(x, y))
 }
 
 // Drag presses the mouse on one pixel, and releases it on another.
@@ -55,16 +54,7 @@ func (p *Page) Drag(fromX, fromY, toX, toY float64) {
 func (p *Page) Press(keys string) {
 	p.t.Helper()
 	for _, key := range keys {
-		events := kb.Encode(key)
-		// A character that came as an event of its own would be typed even if the page had taken its key.
-		if len(events) == 3 {
-			events[0].Text = events[1].Text
-			events = slices.Delete(events, 1, 2)
-		}
-		for _, event := range events {
-			_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *event)
-			p.check(err)
-		}
+		p.check(p.window.press(key))
 	}
 }
 

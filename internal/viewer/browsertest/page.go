@@ -21,12 +21,19 @@ import (
 )
 
 // patience bounds each wait. It is long, since a busy machine draws WebGL in software.
-const patience = 60 * time.Second
+const patience = 20 * time.Second
+
+// WithoutWebGL is a script for [Page.Prepare] that makes the viewer draw on a 2D canvas.
+const WithoutWebGL = `{
+	const getContext = HTMLCanvasElement.prototype.getContext;
+	HTMLCanvasElement.prototype.getContext = function (kind) { return kind === "webgl2" ? null : getContext.call(this, kind); };
+}`
 
 // Page is a window with its own cookies. Its methods end the test if they fail.
 type Page struct {
 	t         testing.TB
-	ctx       context.Context
+	window    window
+	ctx       context.Context // of Chromium's tab
 	downloads string
 
 	mu      sync.Mutex
@@ -43,7 +50,7 @@ func New(t testing.TB) *Page {
 		t.Fatalf("starting the browser: %v", shared.err)
 	}
 	ctx, cancel := chromedp.NewContext(shared.ctx, chromedp.WithNewBrowserContext())
-	p := &Page{t: t, ctx: ctx, downloads: t.TempDir()}
+	p := &Page{t: t, window: tab{ctx}, ctx: ctx, downloads: t.TempDir()}
 	p.check(chromedp.Do(ctx))
 	messages, heard := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -93,9 +100,7 @@ func (p *Page) check(err error) {
 // Do runs any of chromedp's actions.
 func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	p.check(chromedp.Do(ctx, actions...))
+	p.check(tab{p.ctx}.do(actions...))
 }
 
 // Allow lets the page log errors that hold this text.
@@ -104,7 +109,7 @@ func (p *Page) Allow(part string) { p.allowed = append(p.allowed, part) }
 // Go loads a URL.
 func (p *Page) Go(url string) {
 	p.t.Helper()
-	p.Do(chromedp.Navigate(url))
+	p.check(p.window.navigate(url))
 }
 
 // Reload loads the page again, and waits for its first frame.
@@ -136,9 +141,7 @@ func (p *Page) Eval(expression string) string {
 }
 
 func (p *Page) eval(expression string) (string, error) {
-	ctx, cancel := context.WithTimeout(p.ctx, patience)
-	defer cancel()
-	return chromedp.Run(ctx, chromedp.Evaluate[string]("Promise.resolve("+expression+").then(String)", chromedp.EvalAwaitPromise))
+	return p.window.eval("Promise.resolve(" + expression + ").then(String)")
 }
 
 // Wait waits until a JavaScript expression is truthy, across any change of document.

@@ -20,13 +20,17 @@ type marks struct {
 	actions bool
 }
 
-func (s *Session) status(ctx context.Context) (Status, error) {
+func (s *Session) status(ctx context.Context, q Question) (Status, error) {
 	first := s.timeline.First()
 	origin, err := s.timeline.HashAt(first)
 	if err != nil {
 		return Status{}, err
 	}
-	status := Status{Now: placeOf(s.timeline), Origin: fmt.Sprintf("%016x", origin), Warnings: s.timeline.Warnings()}
+	s.dropUnwanted()
+	status := Status{
+		Now: placeOf(s.timeline), Origin: fmt.Sprintf("%016x", origin), Warnings: s.timeline.Warnings(),
+		Pace: q.Pace, Clients: q.Clients, Waiting: q.Waiting,
+	}
 	deadline := time.Now().Add(slice)
 	for _, b := range s.timeline.Branches() {
 		m := s.marks[b.Name]
@@ -49,7 +53,7 @@ func (s *Session) readMarks(ctx context.Context, b timeline.Branch, m *marks, de
 	const batch = 4096
 	kinds := s.timeline.Model().Describe().Inputs
 	for m.next < b.End {
-		c, err := s.onBranch(ctx, b.Name, nil)
+		c, err := s.onBranch(ctx, b.Name)
 		if err != nil {
 			return err
 		}
@@ -84,40 +88,16 @@ func (m *marks) add(step int64, in sim.Input, kinds []sim.InputKind) {
 	}
 }
 
-func (s *Session) diff(ctx context.Context, r DiffRequest) (Answer, error) {
-	var sides [2]*timeline.Timeline
-	for i, name := range []string{r.A, r.B} {
-		var err error
-		if sides[i], err = s.onBranch(ctx, name, sides[0]); err != nil {
-			return Answer{}, err
-		}
-	}
-	c, err := timeline.Diff(ctx, sides[0], sides[1])
-	d := Difference{Equal: c.Equal, Step: c.Step, Agent: -1}
-	if len(c.Fields) > 0 {
-		f := c.Fields[0]
-		d.Field, d.Agent, d.A, d.B = f.Field, f.Agent, fmt.Sprint(f.A), fmt.Sprint(f.B)
-	}
-	return inJSON(d, err)
-}
-
-// onBranch returns a cursor that is anywhere on a branch, and leaves keep where it is.
-func (s *Session) onBranch(ctx context.Context, name string, keep *timeline.Timeline) (*timeline.Timeline, error) {
-	if _, err := s.branch(name); err != nil {
-		return nil, err
-	}
+// onBranch returns a cursor that is anywhere on a branch.
+func (s *Session) onBranch(ctx context.Context, name string) (*timeline.Timeline, error) {
 	for _, c := range append([]*timeline.Timeline{s.timeline, s.cursors.scan}, s.cursors.views...) {
 		if c != nil && c.Branch().Name == name {
 			return c, nil
 		}
 	}
-	start := Place{name, s.timeline.First()}
 	c, err := s.cursors.toScan()
-	if err == nil && c == keep {
-		c, err = s.cursors.view(start)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return c, c.SeekBranch(ctx, start.Branch, start.Step, nil)
+	return c, c.SeekBranch(ctx, name, s.timeline.First(), nil)
 }

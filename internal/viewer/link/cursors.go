@@ -1,7 +1,6 @@
 package link
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"time"
@@ -16,6 +15,8 @@ const (
 	nearSteps = 256
 	// slice is how long a seek goes on before the page is told how far it got.
 	slice = 100 * time.Millisecond
+	// patience is how long a GIF or a comparison is kept once nobody asks for it.
+	patience = 5 * time.Second
 )
 
 // cursors are a session's worlds, made when first needed.
@@ -77,20 +78,12 @@ func (c *cursors) close() (err error) {
 	return err
 }
 
-// seekUntil moves a cursor towards a place, for at least a step and then until the deadline. It
-// calls passing at each step that it computes. It reads the clock itself, since in WebAssembly no
-// timer fires while it runs.
-func seekUntil(ctx context.Context, c *timeline.Timeline, at Place, deadline time.Time, passing func()) error {
-	sliced, cancel := context.WithCancel(ctx)
-	defer cancel()
-	err := c.SeekBranch(sliced, at.Branch, at.Step, func(int64) {
-		if passing(); time.Now().After(deadline) {
-			cancel()
-		}
-	})
-	var mismatch *timeline.MismatchError
-	if errors.Is(err, context.Canceled) && !errors.As(err, &mismatch) {
-		return ctx.Err()
+// closeScan gives up the cursor for walks, whose memory is needed for something else.
+func (c *cursors) closeScan() error {
+	if c.scan == nil {
+		return nil
 	}
-	return err
+	scan := c.scan
+	c.scan = nil
+	return scan.Close()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
 )
@@ -13,8 +14,6 @@ const (
 	gifPictures = 200
 	gifSide     = 640
 	gifDelay    = 50 * time.Millisecond
-	// gifPatience is how long a GIF that nobody asks for any more keeps its turn.
-	gifPatience = 5 * time.Second
 )
 
 // filming is a GIF in the making. A session makes one at a time, with the cursor that scans.
@@ -29,9 +28,17 @@ type filming struct {
 	width, height int
 }
 
-func (f *filming) wanted() bool { return f != nil && time.Since(f.asked) < gifPatience }
+func (f *filming) wanted() bool { return f != nil && time.Since(f.asked) < patience }
 
-func (s *Session) gif(ctx context.Context, r GIFRequest) (Answer, error) {
+func (f *filming) size() int64 {
+	if f == nil {
+		return 0
+	}
+	_, drawing := render.Memory(&f.frame, f.width, f.height)
+	return drawing + int64(f.file.Cap()) + frameSize(&f.frame)
+}
+
+func (s *Session) gif(ctx context.Context, r GIFRequest, maxBytes int64) (Answer, error) {
 	for _, step := range []int64{r.From, r.To} {
 		if err := s.check(Place{r.Branch, step}); err != nil {
 			return Answer{}, err
@@ -49,7 +56,7 @@ func (s *Session) gif(ctx context.Context, r GIFRequest) (Answer, error) {
 	}
 	f := s.filming
 	s.filming = nil
-	if err := s.film(ctx, f); err != nil {
+	if err := s.film(ctx, f, maxBytes); err != nil {
 		return Answer{}, err
 	}
 	if f.next <= f.To {
@@ -61,16 +68,20 @@ func (s *Session) gif(ctx context.Context, r GIFRequest) (Answer, error) {
 }
 
 // film adds pictures for one slice of time.
-func (s *Session) film(ctx context.Context, f *filming) error {
+func (s *Session) film(ctx context.Context, f *filming, maxBytes int64) error {
 	c, err := s.cursors.toScan()
 	for deadline := time.Now().Add(slice); err == nil && f.next <= f.To && time.Now().Before(deadline); {
-		at := Place{f.Branch, f.next}
-		if err := seekUntil(ctx, c, at, deadline, func() {}); err != nil || placeOf(c) != at {
+		if arrived, err := c.SeekUntil(ctx, deadline, f.Branch, f.next, nil); !arrived {
 			return err
 		}
 		f.frame.Reset()
 		if c.World().Draw(&f.frame); f.next == f.From {
 			f.width, f.height = render.Fit(&f.frame, gifSide, gifSide)
+		}
+		// The file doubles its buffer as it grows.
+		_, drawing := render.Memory(&f.frame, f.width, f.height)
+		if err := memory.Check("the GIF", drawing+2*int64(f.file.Len()), maxBytes, "choose fewer steps"); err != nil {
+			return err
 		}
 		err = f.animation.Add(f.renderer.Image(&f.frame, f.width, f.height))
 		f.next += (f.To-f.From)/gifPictures + 1

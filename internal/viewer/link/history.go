@@ -79,7 +79,7 @@ func (s *Session) history(ctx context.Context, r HistoryRequest) (Answer, error)
 	for step := first; step <= b.End; step = (step>>s.samples.shift + 1) << s.samples.shift {
 		at := Place{b.Name, step}
 		key := owner(branches, at)
-		if s.samples.values[key] == nil && time.Now().Before(deadline) && !s.filming.wanted() {
+		if s.samples.values[key] == nil && time.Now().Before(deadline) && !s.filming.wanted() && s.comparing == nil {
 			if err := s.sample(ctx, at, deadline); err != nil {
 				return Answer{}, err
 			}
@@ -107,7 +107,7 @@ func (s *Session) sample(ctx context.Context, at Place, deadline time.Time) erro
 	// A seek that another page's question began is finished first, or neither might ever be.
 	begun := Place{c.Branch().Name, min(c.Target(), c.Branch().End)}
 	for _, goal := range []Place{begun, at} {
-		if err := seekUntil(ctx, c, goal, deadline, func() {}); err != nil || placeOf(c) != goal {
+		if arrived, err := c.SeekUntil(ctx, deadline, goal.Branch, goal.Step, nil); !arrived {
 			return err
 		}
 		s.samples.take(c)

@@ -1,19 +1,22 @@
 package link
 
 import (
-	"encoding/binary"
-	"encoding/json"
 	"fmt"
-	"math"
+	"slices"
+	"unsafe"
 
-	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/render"
 	"github.com/retick/retick/sim"
 )
 
-// maxLines bounds the lines of a world in one frame. More would only be a fog, so an even sample is sent.
-const maxLines = 40_000
+// The most of each that one frame sends. More would only be a fog, so an even sample is sent.
+const (
+	maxPoints    = 250_000
+	maxLines     = 40_000
+	maxBoldLines = 2_000
+	maxShapes    = 100_000
+)
 
 // Painter turns worlds into binary frames. The zero value is ready, and keeps its memory between frames.
 //
@@ -22,18 +25,23 @@ const maxLines = 40_000
 //	uint32, JSON   the header's length, and the header, padded with spaces to end at a multiple of 8
 //	points         32 bytes each: float32 x, y, z, radius; int8 heading x, y, z, 0; RGBA; float64 ID
 //	lines          two ends of 16 bytes each: float32 x, y, z; RGBA
+//	bold lines     the same
+//	shapes         32 bytes each: float32 x, y, z of the centre, and of the size; RGBA; uint32 kind
 //	cells          runs of a uint32 count and RGBA, or, if the header has no runs, RGBA for each cell
 //
 // What the selected agent knows comes last among the points and among the lines.
 type Painter struct {
+	// MaxBytes, unless zero, bounds a frame, and each table that is read for it.
+	MaxBytes int64
+
 	frame   sim.Frame
 	metrics sim.Metrics
-	rows    sim.Rows
 }
 
 type header struct {
 	Place
 	Hash       string            `json:"hash"`
+	Done       bool              `json:"done"`
 	Seconds    Number            `json:"seconds,omitempty"`
 	Min        [3]Number         `json:"min"`
 	Size       [3]Number         `json:"size"`
@@ -41,12 +49,16 @@ type header struct {
 	Background string            `json:"background"`
 	Width      int               `json:"width"`
 	Height     int               `json:"height"`
+	CellsAt    [4]Number         `json:"cells_at"` // the x and y of the cells' least corner, and their width and height
 	Runs       int               `json:"runs"`
 	Points     int               `json:"points"`
 	Lines      int               `json:"lines"`
+	BoldLines  int               `json:"bold_lines"`
+	Shapes     int               `json:"shapes"`
+	Selectable bool              `json:"selectable"` // some point is an agent
+	Sampled    []string          `json:"sampled"`    // says of what there is only a sample
 	OwnPoints  int               `json:"own_points"`
 	OwnLines   int               `json:"own_lines"`
-	AllLines   int               `json:"all_lines"`
 	Legend     []swatch          `json:"legend"`
 	Metrics    []reading         `json:"metrics"`
 	Live       map[string]string `json:"live"`
@@ -71,20 +83,21 @@ func (p *Painter) Paint(w sim.World, at Place, hash uint64, selected *int64) ([]
 	f.Reset()
 	w.Draw(f)
 	f.Min, f.Max = render.NewView(f, 1, 1).Bounds()
-	h := header{Place: at, Hash: fmt.Sprintf("%016x", hash), AllLines: len(f.Lines)}
-	f.Lines = sample(f.Lines, maxLines)
+	h := header{Place: at, Hash: fmt.Sprintf("%016x", hash), Done: sim.Done(w), Sampled: []string{}}
 	points, lines := len(f.Points), len(f.Lines)
 	if selected != nil {
-		h.Agent = inspect(w, *selected, &p.rows)
-		if drawer, ok := w.(sim.AgentDrawer); ok && h.Agent != nil {
-			drawer.DrawAgent(*selected, f)
-		}
+		h.Agent = inspect(w, *selected, f, p.MaxBytes)
 	}
-	h.OwnPoints, h.OwnLines = max(len(f.Points)-points, 0), max(len(f.Lines)-lines, 0)
+	points, lines = min(points, len(f.Points)), min(lines, len(f.Lines))
+	h.OwnPoints, h.OwnLines = min(len(f.Points)-points, maxLines), min(len(f.Lines)-lines, maxLines)
+	f.Points = append(h.samplePoints(f.Points[:points], selected), f.Points[points:][:h.OwnPoints]...)
+	f.Lines = append(sample(&h, "lines", f.Lines[:lines], maxLines), f.Lines[lines:][:h.OwnLines]...)
+	f.BoldLines, f.Shapes = sample(&h, "bold lines", f.BoldLines, maxBoldLines), sample(&h, "shapes", f.Shapes, maxShapes)
+	h.Selectable = slices.ContainsFunc(f.Points, func(p sim.Point) bool { return p.ID >= 0 })
 	if err := p.read(w, &h); err != nil {
 		return nil, err
 	}
-	return encode(f, &h)
+	return encode(f, &h, p.MaxBytes)
 }
 
 // read fills in what a world says beside its drawing.
@@ -110,93 +123,45 @@ func (p *Painter) read(w sim.World, h *header) error {
 	return err
 }
 
-func sample(lines []sim.Line, most int) []sim.Line {
-	if len(lines) <= most {
-		return lines
+// sample keeps at most that many items, evenly spaced.
+func sample[T any](h *header, what string, items []T, most int) []T {
+	if len(items) <= most {
+		return items
 	}
 	for i := range most {
-		lines[i] = lines[int64(i)*int64(len(lines))/int64(most)]
+		items[i] = items[int64(i)*int64(len(items))/int64(most)]
 	}
-	return lines[:most]
+	h.noteSample(what, most, len(items))
+	return items[:most]
 }
 
-func encode(f *sim.Frame, h *header) ([]byte, error) {
-	if len(f.Cells) != f.Width*f.Height {
-		return nil, fmt.Errorf("the model drew %d cells for a raster of %d by %d", len(f.Cells), f.Width, f.Height)
+// samplePoints picks agents by their IDs, so that a birth or a death does not change which others are shown.
+func (h *header) samplePoints(points []sim.Point, selected *int64) []sim.Point {
+	if len(points) <= maxPoints {
+		return points
 	}
-	h.Min, h.Size, h.YUp = numbers(f.Min), numbers(f.Max.Sub(f.Min)), f.YUp
-	h.Width, h.Height, h.Points, h.Lines = f.Width, f.Height, len(f.Points), len(f.Lines)
-	if f.Background != (sim.Color{}) {
-		h.Background = css(f.Background)
-	}
-	h.Legend = make([]swatch, len(f.Legend))
-	for i, s := range f.Legend {
-		h.Legend[i] = swatch{s.Label, css(s.Color)}
-	}
-	cellBytes := 4 * len(f.Cells)
-	if runs := countRuns(f.Cells); 8*runs < cellBytes {
-		h.Runs, cellBytes = runs, 8*runs
-	}
-	text, err := json.Marshal(h)
-	if err != nil {
-		return nil, err
-	}
-	for (4+len(text))%8 != 0 {
-		text = append(text, ' ')
-	}
-	out := make([]byte, 0, 4+len(text)+32*(len(f.Points)+len(f.Lines))+cellBytes)
-	out = append(binary.LittleEndian.AppendUint32(out, uint32(len(text))), text...)
-	for i := range f.Points {
-		out = appendPoint(out, &f.Points[i], f.Min)
-	}
-	for _, l := range f.Lines {
-		out = appendColor(appendVec(out, l.From.Sub(f.Min)), l.Color)
-		out = appendColor(appendVec(out, l.To.Sub(f.Min)), l.Color)
-	}
-	return appendCells(out, f.Cells, h.Runs > 0), nil
-}
-
-func appendPoint(out []byte, p *sim.Point, origin dmath.Vec3) []byte {
-	out = appendFloat(appendVec(out, p.Pos.Sub(origin)), p.Radius)
-	heading := p.Heading.Unit().Scale(127)
-	out = append(out, byte(int8(heading.X)), byte(int8(heading.Y)), byte(int8(heading.Z)), 0)
-	return binary.LittleEndian.AppendUint64(appendColor(out, p.Color), math.Float64bits(float64(p.ID)))
-}
-
-func countRuns(cells []sim.Color) int {
-	runs := min(len(cells), 1)
-	for i := 1; i < len(cells); i++ {
-		if cells[i] != cells[i-1] {
-			runs++
+	const golden = 0x9e3779b97f4a7c15 // Spreads any run of IDs evenly.
+	share, kept := uint64(1<<32)/uint64((len(points)-1)/maxPoints+1), points[:0]
+	for i, p := range points {
+		key := uint64(p.ID)
+		if p.ID < 0 {
+			key = uint64(i)
+		}
+		if key*golden>>32 < share || selected != nil && p.ID == *selected {
+			kept = append(kept, p)
 		}
 	}
-	return runs
+	h.noteSample("points", len(kept), len(points))
+	return kept
 }
 
-func appendCells(out []byte, cells []sim.Color, asRuns bool) []byte {
-	for len(cells) > 0 {
-		n := 1
-		if asRuns {
-			for n < len(cells) && cells[n] == cells[0] {
-				n++
-			}
-			out = binary.LittleEndian.AppendUint32(out, uint32(n))
-		}
-		out, cells = appendColor(out, cells[0]), cells[n:]
-	}
-	return out
+func (h *header) noteSample(what string, shown, all int) {
+	h.Sampled = append(h.Sampled, fmt.Sprintf("1 in %.3g %s is shown", float64(all)/float64(shown), what))
 }
 
-func appendFloat(out []byte, v float64) []byte {
-	return binary.LittleEndian.AppendUint32(out, math.Float32bits(float32(v)))
+// frameSize returns the bytes that a frame keeps.
+func frameSize(f *sim.Frame) int64 {
+	return bytesOf(f.Cells) + bytesOf(f.Points) + bytesOf(f.Lines) + bytesOf(f.BoldLines) + bytesOf(f.Shapes)
 }
 
-func appendVec(out []byte, v dmath.Vec3) []byte {
-	return appendFloat(appendFloat(appendFloat(out, v.X), v.Y), v.Z)
-}
-
-func appendColor(out []byte, c sim.Color) []byte { return append(out, c.R, c.G, c.B, c.A) }
-
-func numbers(v dmath.Vec3) [3]Number { return [3]Number{Number(v.X), Number(v.Y), Number(v.Z)} }
-
-func css(c sim.Color) string { return fmt.Sprintf("#%02x%02x%02x%02x", c.R, c.G, c.B, c.A) }
+func bytesOf[T any](items []T) int64 { return int64(cap(items)) * int64(unsafe.Sizeof(*new(T))) }

@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/viewer/testdata/walkers"
 	"github.com/retick/retick/sim"
 )
@@ -59,7 +62,7 @@ func TestAFrameHoldsTheDrawingAndTheSelectedAgent(t *testing.T) {
 	equal(t, "bytes left", rest.Len(), 0)
 	equal(t, "agent", h.Agent, &agent{
 		ID: 1, Fields: [][2]string{{"behavior", "walk " + walkers.Markup}, {"position_x", "7"}, {"position_y", "20"}},
-		PeerNames: []string{"sender"}, Peers: [][]string{{"99"}}, PeerCount: 1,
+		Panels: []panel{{"Peers", []string{"sender"}, [][]string{{"99"}}, 1}}, Terms: map[string]term{},
 	})
 
 	h, _ = split(t, askBytes(t, s, OpFrame, FrameRequest{Place{"main", 7}, new(int64(3))}))
@@ -69,7 +72,8 @@ func TestAFrameHoldsTheDrawingAndTheSelectedAgent(t *testing.T) {
 func TestTooManyLinesAreSampledEvenlyButBeliefsAreKept(t *testing.T) {
 	s := start(t, 0, map[string]string{"links": "120000"})
 	h, rest := split(t, askBytes(t, s, OpFrame, FrameRequest{Place{"main", 0}, new(int64(0))}))
-	equal(t, "counts", []int{h.AllLines, h.Lines, h.OwnLines}, []int{120_000, maxLines + 1, 1})
+	equal(t, "counts", []int{h.Lines, h.OwnLines}, []int{maxLines + 1, 1})
+	equal(t, "the note", h.Sampled, []string{"1 in 3 lines is shown"})
 	read[point](t, rest, h.Points)
 	lines := read[[2]lineEnd](t, rest, h.Lines)
 	equal(t, "the sample", lines[1000][1].X, float32(1000*120_000/maxLines))
@@ -81,7 +85,7 @@ func TestAFarWorldKeepsItsPrecisionAndPlainGroundIsSmall(t *testing.T) {
 	f := sim.Frame{Width: 100, Height: 100, Min: far, Max: far.Add(dmath.Vec3{X: 1, Y: 1})}
 	f.Cells = append(slices.Repeat([]sim.Color{walkers.Blue}, 9999), walkers.Red)
 	f.Points = []sim.Point{{Pos: far.Add(dmath.Vec3{X: 0.25}), Heading: dmath.Vec3{Y: -3}, ID: 1 << 40}}
-	frame, err := encode(&f, &header{Metrics: []reading{{"ratio", Number(math.NaN())}}})
+	frame, err := encode(&f, &header{Metrics: []reading{{"ratio", Number(math.NaN())}}}, 0)
 	if err != nil || !bytes.Contains(frame, []byte(`"value":null`)) {
 		t.Fatalf("%q, %v", frame, err)
 	}
@@ -90,7 +94,66 @@ func TestAFarWorldKeepsItsPrecisionAndPlainGroundIsSmall(t *testing.T) {
 	equal(t, "runs", read[run](t, rest, h.Runs), []run{{9999, walkers.Blue}, {1, walkers.Red}})
 
 	f.Cells = f.Cells[1:]
-	if _, err := encode(&f, &header{}); err == nil {
+	if _, err := encode(&f, &header{}, 0); err == nil {
 		t.Error("a raster that lacks a cell was taken")
+	}
+}
+
+func TestACrowdIsSampledButTheSelectedAgentIsKept(t *testing.T) {
+	s := start(t, 0, map[string]string{"crowd": "499997"})
+	for id := range int64(3) {
+		h, rest := split(t, askBytes(t, s, OpFrame, FrameRequest{Place{"main", 0}, &id}))
+		kept := slices.ContainsFunc(read[point](t, rest, 3), func(p point) bool { return p.ID == float64(id) })
+		if !kept || math.Abs(float64(h.Points-maxPoints)) > 100 || !slices.Equal(h.Sampled, []string{"1 in 2 points is shown"}) {
+			t.Errorf("agent %d: kept is %v among %d points, with the note %q", id, kept, h.Points, h.Sampled)
+		}
+	}
+}
+
+type mood int64
+
+func (m mood) String() string { return [...]string{"calm", "cross"}[m] }
+
+func TestCellsReadAsTheyAre(t *testing.T) {
+	type creature struct {
+		Mood mood
+		Gene uint64
+		Age  float64
+	}
+	type state struct{ All sim.Table[creature] }
+	type context = sim.Context[struct{}]
+	world, err := sim.Define(sim.Definition[struct{}, state]{
+		Name: "moody", Step: func(*context, *state) error { return nil },
+		Init: func(_ *context, s *state) error {
+			for range 1000 {
+				s.All.Add(creature{1, math.MaxUint64, math.NaN()})
+			}
+			return nil
+		},
+		DrawAgent: func(_ *context, _ *state, _ int64, f *sim.Frame) {
+			f.Terms = append(f.Terms, sim.Term{Name: "age", Unit: "s", Help: "since birth"})
+			f.Panels = append(f.Panels, sim.Panel{Title: "Friends", Columns: []sim.Column{{Name: "peer", Ints: make([]int64, 150)}}})
+		},
+	}).New(sim.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// There is room for only one column at a time.
+	a := inspect(world, 7, new(sim.Frame), 10_000)
+	equal(t, "fields", a.Fields, [][2]string{{"age", "NaN"}, {"gene", "18446744073709551615"}, {"mood", "cross"}})
+	equal(t, "the panel", []int{len(a.Panels[0].Rows), a.Panels[0].Count}, []int{maxPanelRows, 150})
+	equal(t, "the term", a.Terms["age"], term{"s", "since birth"})
+	if a = inspect(world, 7, new(sim.Frame), 1000); !strings.Contains(a.Note, "the table agents needs") {
+		t.Errorf("without room for a column: %+v", a)
+	}
+}
+
+func TestWhatWouldNotFitIsRefused(t *testing.T) {
+	s := start(t, 3, map[string]string{"links": "1000"})
+	for op, body := range map[string]string{OpFrame: `{"branch": "main"}`, OpGIF: `{"branch": "main", "to": 3}`, OpSave: ""} {
+		_, err := s.Ask(t.Context(), Question{Op: op, Body: []byte(body), MaxBytes: 100})
+		if !errors.As(err, new(*memory.LimitError)) {
+			t.Errorf("%s gave %v", op, err)
+		}
 	}
 }

@@ -17,7 +17,7 @@ const (
 	OpStatus   = "status"   // nothing; Status
 	OpFrame    = "frame"    // FrameRequest; a binary frame, see Painter
 	OpHistory  = "history"  // HistoryRequest; History
-	OpDiff     = "diff"     // DiffRequest; Difference
+	OpDiff     = "diff"     // DiffRequest; Difference, which is Pending until it has been asked often enough
 	OpGIF      = "gif"      // GIFRequest; the Place reached, until it has been asked often enough; then a GIF
 	OpSave     = "save"     // nothing; a recording
 	OpAdvance  = "advance"  // as OpFrame, and runs the branch on past its end
@@ -43,6 +43,12 @@ type Question struct {
 	Sender string
 	// MaxSteps, unless zero, bounds how far the question runs a branch on.
 	MaxSteps int64
+	// MaxBytes, unless zero, bounds the memory of the answer, and of each table that it is made from.
+	MaxBytes int64
+	// Pace, Clients and Waiting tell of a shared world, and are passed on in a [Status].
+	Pace    float64
+	Clients int
+	Waiting []sim.Input
 	// Step, if set, takes each step of the timeline itself, so that a shared world can add its
 	// clients' inputs and tell them. The session's own cursors never use it.
 	Step func(*timeline.Timeline, []sim.Input) error
@@ -65,8 +71,12 @@ type Place struct {
 type About struct {
 	Model sim.Description `json:"model"`
 	// Config holds the keys' values at the start.
-	Config   map[string]string `json:"config"`
-	CanSteer bool              `json:"can_steer"`
+	Config map[string]string `json:"config"`
+	// Given lists the keys that were set, as against those that took a default or were derived.
+	Given []string `json:"given"`
+	// Cells holds the keys that the cells of the config's tables make, such as "scout.mass".
+	Cells    []sim.Param `json:"cells"`
+	CanSteer bool        `json:"can_steer"`
 }
 
 // Status is the shape of the timeline.
@@ -78,6 +88,11 @@ type Status struct {
 	Origin string `json:"origin"`
 	// Warnings are the timeline's own, such as that its file was cut short.
 	Warnings []string `json:"warnings,omitempty"`
+	// Pace is the steps a second at which the host plays the timeline, and Clients how many are in its
+	// shared world. Waiting holds their inputs that wait for a step.
+	Pace    float64     `json:"pace,omitempty"`
+	Clients int         `json:"clients,omitempty"`
+	Waiting []sim.Input `json:"waiting,omitempty"`
 }
 
 // Branch is one future. It shares the steps up to Fork with its parent.
@@ -133,13 +148,27 @@ type DiffRequest struct {
 
 // Difference is the first place at which two branches differ.
 type Difference struct {
-	Equal bool   `json:"equal"`
+	// Pending says that nothing is known yet, and that the page should ask again.
+	Pending bool `json:"pending,omitempty"`
+	Equal   bool `json:"equal"`
+	Change
+	// Effect is set where no agent differs at first. It is the first change that reaches one.
+	Effect   *Change  `json:"effect,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Change is one value that differs.
+type Change struct {
 	Step  int64  `json:"step"`
 	Field string `json:"field"`
 	// Agent is negative if the field is no agent's.
 	Agent int64  `json:"agent"`
 	A     string `json:"a"`
 	B     string `json:"b"`
+	// Cell is the x and y of a cell's field.
+	Cell []int `json:"cell,omitempty"`
+	// Text says it all in the words of "retick diff".
+	Text string `json:"text"`
 }
 
 // GIFRequest asks for an animation of the steps From to To of a branch.
@@ -156,6 +185,9 @@ type InputRequest struct {
 	Inputs []sim.Input `json:"inputs"`
 	// Fork, if set, names a branch to start there in any case.
 	Fork string `json:"fork"`
+	// ReplayActions starts a branch that goes on with an outside controller's logged actions, although
+	// they answered other states.
+	ReplayActions bool `json:"replay_actions"`
 }
 
 // AtEnd is the step of an [InputRequest] for the end of a branch that others may be running on.

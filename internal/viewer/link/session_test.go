@@ -20,7 +20,7 @@ import (
 // start returns a session on a run of walkers that stands at its last step.
 func start(t testing.TB, steps int64, values map[string]string) *Session {
 	t.Helper()
-	tl, err := timeline.New(walkers.Model, sim.Config{Values: values}, timeline.Options{})
+	tl, err := timeline.New(walkers.Model, sim.Config{Values: values}, timeline.Options{GuardActions: true})
 	if err == nil {
 		err = tl.Seek(t.Context(), steps, nil)
 	}
@@ -116,8 +116,10 @@ func TestAChangeInThePastForks(t *testing.T) {
 		{Name: "main", Last: 50, Marks: []Mark{}},
 		{Name: "branch-1", Parent: "main", Fork: 20, Last: 30, Marks: []Mark{mark}},
 	})
-	equal(t, "difference", ask[Difference](t, s, OpDiff, DiffRequest{"branch-1", "main"}),
-		Difference{Step: 21, Field: "walkers.position.x", Agent: 0, A: "23", B: "21"})
+	equal(t, "difference", diff(t, s, DiffRequest{"branch-1", "main"}),
+		Difference{Change: Change{
+			Step: 21, Field: "walkers.position.x", A: "23", B: "21", Text: "walkers.position.x of agent 0: 23 | 21",
+		}})
 
 	equal(t, "a change at the end", set(t, s, Place{"main", AtEnd}, "speed", "2"), Place{"main", 51})
 	equal(t, "the timeline's own step", s.timeline.Current(), int64(51))
@@ -189,8 +191,8 @@ func TestASavedRecordingHasEveryBranch(t *testing.T) {
 		t.Fatal(err)
 	}
 	opened := NewSession(tl)
-	equal(t, "same as main", ask[Difference](t, opened, OpDiff, DiffRequest{"same", "main"}).Equal, true)
-	equal(t, "two forks", ask[Difference](t, opened, OpDiff, DiffRequest{"same", "branch-1"}).Step, int64(3))
+	equal(t, "same as main", diff(t, opened, DiffRequest{"same", "main"}).Equal, true)
+	equal(t, "two forks", diff(t, opened, DiffRequest{"same", "branch-1"}).Step, int64(3))
 	equal(t, "branches", ask[Status](t, opened, OpStatus, nil).Branches, ask[Status](t, s, OpStatus, nil).Branches)
 }
 

@@ -1,36 +1,59 @@
-// The URL's fragment holds the view: #step=40&branch=b1&compare=main&agent=7&fork=25&set=25:loss=0.5
+// The URL's fragment holds the view: #step=40&branch=b1&compare=main&agent=7&fork=25&set=25:loss=0.5&input=30:food:4,9
 
-/** @import { Place } from "./link/types.js" */
+/** @import { Input, Mark, Place } from "./link/types.js" */
 /** @import { Player } from "./time/player.js" */
 /** @import { Driver, View } from "./view.js" */
 import { parseCount } from "./format.js";
-import { ask, askBytes } from "./link/ask.js";
-import { decodeFrame } from "./link/frame.js";
+import { ask, runTo } from "./link/ask.js";
 import { notify, report } from "./notice.js";
+import { DEFAULT_SPEED } from "./view.js";
 
 /** Browsers limit how often a page may change its URL. */
 const WRITE_MS = 400;
-const MAX_CHANGES = 200;
+const MAX_MARKS = 200;
+const MAX_SPEED = 10_000;
 
 /**
- * Returns the changes of keys on the way to the shown branch's end, each as STEP:KEY=VALUE.
- * @param {View} view
- * @param {string} branch
+ * Writes a logged input as a name and a value of the fragment.
+ * @param {Mark} mark
+ * @returns {[string, string]}
  */
-const changesOf = (view, branch) =>
-  view
-    .marksOf(branch)
-    .flatMap(({ step, input }) => (input.kind === "set" ? [`${step}:${input.key}=${input.value}`] : []));
+export const writeMark = ({ step, input: { kind, key, value = "", args = [] } }) =>
+  kind === "set" ? ["set", `${step}:${key}=${value}`] : ["input", `${step}:${kind}:${args.join(",")}`];
+
+/**
+ * @param {[string, string]} entry
+ * @returns {Mark[]} None if it is no logged input.
+ */
+export function readMark([name, text]) {
+  const [, step, first, rest] = (name === "set" ? /^(\d+):([^=]+)=(.*)$/s : /^(\d+):(.+):([^:]*)$/s).exec(text) ?? [];
+  if (!step || (name !== "set" && name !== "input")) return [];
+  /** @type {Input} */
+  const input =
+    name === "set"
+      ? { kind: "set", key: first, value: rest }
+      : { kind: first, args: rest ? rest.split(",").map(Number) : [] };
+  return [{ step: Number(step), input }];
+}
 
 /** @param {View} view */
 function fragmentOf(view) {
   const { parent, fork } = view.find(view.branch) ?? {};
-  const params = new URLSearchParams(view.link.live ? {} : { step: String(view.target), branch: view.branch });
+  const step = view.direction ? view.step : view.target;
+  const params = new URLSearchParams(view.link.live ? {} : { step: String(step), branch: view.branch });
   if (view.compare) params.set("compare", view.compare);
   if (view.agent !== null) params.set("agent", String(view.agent));
+  if (view.speed !== DEFAULT_SPEED) params.set("speed", String(view.speed));
   if (parent) params.set("fork", String(fork));
-  for (const change of changesOf(view, view.branch).slice(0, MAX_CHANGES)) params.append("set", change);
-  return `#${String(params).replaceAll("%3A", ":").replaceAll("%3D", "=")}`;
+  const marks = view.marksOf(view.branch);
+  for (const mark of marks.slice(0, MAX_MARKS)) params.append(...writeMark(mark));
+  // Whoever rebuilds this view from the address can then tell whether it came out the same.
+  const simple = view.link.remote && marks.length <= MAX_MARKS && !view.find(parent ?? "")?.parent;
+  const shown = view.frames.filter((frame, i) => frame.step === step && frame.branch === view.shown[i]);
+  if (!simple && !view.link.live && shown[0] === view.frames[0]) {
+    for (const { hash } of shown) params.append("hash", hash);
+  }
+  return `#${String(params).replaceAll("%3A", ":").replaceAll("%3D", "=").replaceAll("%2C", ",")}`;
 }
 
 /**
@@ -57,8 +80,31 @@ export function readSelection(driver, fragment) {
 }
 
 /**
- * Goes to the view that the URL holds. A timeline that lacks it, as after a static site's reload,
- * is run there with the URL's changes. On a server, where others would see that, the user is asked first.
+ * Takes the speed that the URL names. It is only the page's own, so a shared world keeps its pace.
+ * @param {View} view
+ * @param {string} fragment
+ */
+export function readSpeed(view, fragment) {
+  const speed = Number(new URLSearchParams(fragment.slice(1)).get("speed"));
+  if (speed > 0 && speed <= MAX_SPEED) view.speed = speed;
+}
+
+/**
+ * Returns the wanted marks that are not among those logged. Two equal clicks count as two.
+ * @param {Mark[]} wanted
+ * @param {Mark[]} logged
+ */
+export function missingFrom(wanted, logged) {
+  const left = logged.map((mark) => String(writeMark(mark)));
+  return wanted.filter((mark) => {
+    const at = left.indexOf(String(writeMark(mark)));
+    return at < 0 || !left.splice(at, 1);
+  });
+}
+
+/**
+ * Goes to the view that the URL holds. A timeline that lacks it, as a static site does for a new visitor,
+ * is run there with the URL's inputs. On a server, where others would see that, the user is asked first.
  * @param {View} view
  * @param {Player} player
  * @param {string} fragment
@@ -66,59 +112,60 @@ export function readSelection(driver, fragment) {
 export async function readAddress(view, player, fragment) {
   const params = new URLSearchParams(fragment.slice(1));
   let branch = params.get("branch") ?? view.branch;
+  let compare = params.get("compare") ?? "";
   const step = parseCount(params.get("step")) ?? view.target;
-  const missing = params.getAll("set").filter((change) => !changesOf(view, branch).includes(change));
+  const known = view.find(branch);
+  const missing = missingFrom([...params].flatMap(readMark), view.marksOf(known?.name ?? view.branch));
   /** @param {number} target */
   const go = (target) => {
-    const compare = view.find(params.get("compare") ?? "")?.name ?? "";
-    Object.assign(view, { branch: view.find(branch)?.name ?? view.branch, compare });
+    Object.assign(view, { branch: view.find(branch)?.name ?? view.branch, compare: view.find(compare)?.name ?? "" });
     player.goTo(Math.min(target, step));
     readSelection(player, fragment);
   };
   const rebuild = async () => {
     branch = await replay(view, branch, parseCount(params.get("fork")), missing);
-    const compare = view.find(params.get("compare") ?? "");
-    if (compare && compare.last < step) await runTo(view, { branch: compare.name, step });
+    await player.refresh();
+    const shown = compare ? [branch, compare] : [branch];
+    const hashes = params.getAll("hash");
+    for (const [i, name] of shown.entries()) {
+      if (!hashes[i] && view.find(name) && (i === 0 || view.find(name)?.actions)) continue;
+      const hash = view.find(name) && (await runTo(view.link, { branch: name, step })).hash;
+      if (hash && hash === (hashes[i] ?? hash)) continue;
+      compare = "";
+      const text = `This is not the run that the address was copied from: inputs of ${name} are gone.`;
+      notify(`${text} To pass on every branch, use Save.`, { error: true });
+    }
     await player.refresh();
     go(step);
   };
 
-  const known = view.find(branch);
-  if (known && !missing.length && step <= known.last) return go(step);
+  // A page's own timeline may be a new one with the same names, so there the hashes are always checked.
   if (view.about.can_steer && !view.link.remote) return rebuild().catch(report);
+  if (known && !missing.length && step <= known.last) return go(step);
   go((known ?? view).last);
   const offer = view.about.can_steer ? { label: "Run them", run: () => void rebuild().catch(report) } : undefined;
   notify("The address names steps that this simulation has not run.", { offer, stay: true });
 }
 
 /**
- * Logs changes of keys: those before the fork on the present branch, and the others on the named one.
+ * Logs inputs: those before the fork on the present branch, and the others on the named one.
  * @param {View} view
  * @param {string} name
  * @param {number | null} fork
- * @param {string[]} changes
+ * @param {Mark[]} marks
  * @returns {Promise<string>} The branch that has them all.
  */
-async function replay(view, name, fork, changes) {
-  const parsed = changes.map((change) => /^(\d+):([^=]+)=(.*)$/s.exec(change)).filter((match) => match !== null);
-  const byStep = Map.groupBy(parsed, ([, step]) => Number(step));
+async function replay(view, name, fork, marks) {
+  const byStep = Map.groupBy(marks, ({ step }) => step);
   const forkAt = view.find(name) ? null : fork;
   if (forkAt !== null && !byStep.has(forkAt)) byStep.set(forkAt, []);
   let branch = view.find(name)?.name ?? view.branch;
-  for (const [step, matches] of [...byStep].sort(([a], [b]) => a - b)) {
-    const inputs = matches.map(([, , key, value]) => ({ kind: "set", key, value }));
-    await runTo(view, { branch, step });
+  for (const [step, ofStep] of [...byStep].sort(([a], [b]) => a - b)) {
+    const inputs = ofStep.map(({ input }) => input);
+    await runTo(view.link, { branch, step });
     /** @type {Place} */
     const reached = await ask(view.link, "input", { branch, step, inputs, fork: step === forkAt ? name : "" });
     branch = reached.branch;
   }
   return branch;
-}
-
-/**
- * @param {View} view
- * @param {Place} place
- */
-async function runTo(view, place) {
-  while (decodeFrame(await askBytes(view.link, "advance", place)).step !== place.step);
 }

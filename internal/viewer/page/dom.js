@@ -74,6 +74,15 @@ export function release(field) {
 }
 
 /**
+ * Takes back what was typed in a field, and leaves it.
+ * @param {HTMLElement} field
+ */
+export function abandon(field) {
+  if (field instanceof HTMLInputElement) field.value = field.dataset.shown ?? field.value;
+  field.blur();
+}
+
+/**
  * @param {string} id
  * @param {() => void} action
  */

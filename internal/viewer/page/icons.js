@@ -20,6 +20,7 @@ const PATHS = {
   fit: "M3 6V3h3M10 3h3v3M13 10v3h-3M6 13H3v-3",
   close: "M4.5 4.5l7 7M11.5 4.5l-7 7",
   compare: "M2 3.5h12v9H2zM8 3.5v9",
+  track: "M8 4.5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7M8 1.5v3M8 11.5v3M1.5 8h3M11.5 8h3",
   pointer: "M4 2.5v10l3-2.8 2 4 1.5-.8-2-3.9h4z",
 };
 

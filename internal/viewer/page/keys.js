@@ -1,9 +1,10 @@
 /** @import { Driver, View } from "./view.js" */
 /** @import { Stage } from "./world/stage.js" */
-import { byId, make, typedById } from "./dom.js";
+import { abandon, byId, make, typedById } from "./dom.js";
 import { dismiss } from "./notice.js";
 import { togglePanels } from "./panels/tabs.js";
 import { timeMoves } from "./time/transport.js";
+import { takeBack } from "./world/banners.js";
 
 /**
  * Keys that belong together. `run` gets the place of the pressed one among them.
@@ -56,6 +57,12 @@ function bindings(view, driver, stage) {
       help: "Give an input under the pointer, or pick it",
       run: (n) => stage.useInput(n),
     },
+    {
+      keys: ["BACKSPACE"],
+      shown: ["⌫"],
+      help: "Take back the last input that waits",
+      run: () => takeBack(view, 1),
+    },
     { keys: [..."WASD"], help: "Pan, or orbit in 3D", run: (n) => stage.nudge([0, 1, 0, -1][n], [1, 0, -1, 0][n]) },
     {
       keys: ["-", "+", "="],
@@ -63,6 +70,7 @@ function bindings(view, driver, stage) {
       help: "Zoom, on the selected agent",
       run: (n) => stage.zoom(n ? 1 : -1),
     },
+    { keys: ["L"], help: "Let the camera follow the selected agent", run: () => stage.track(!view.tracking) },
     { keys: ["F"], help: "Show the whole world", run: () => stage.fit() },
     { keys: ["H"], help: "Hide or show the panels", run: togglePanels },
     { keys: ["ESCAPE"], shown: ["Esc"], help: "Stop a seek, put a tool down, or deselect", run: escape },
@@ -71,13 +79,17 @@ function bindings(view, driver, stage) {
 }
 
 /**
- * Reports whether the control that has the focus takes this key itself.
+ * Reports whether the control that has the focus takes this key itself. One that was only clicked does
+ * not, unless it is for typing: the user's next arrow is meant for time, and must not change a key.
  * @param {KeyboardEvent} event
+ * @param {boolean} tabbed Whether the focus got there by the keyboard.
  */
-function belongsToControl({ target, key }) {
+function belongsToControl({ target, key }, tabbed) {
   if (!(target instanceof Element)) return false;
-  if (target.closest("dialog") || target.matches("select, input:not([type=range], [type=checkbox])")) return true;
-  if (key === " ") return target.matches("input[type=checkbox], :is(button, summary):focus-visible");
+  if (target.closest("dialog") || target.matches("input:not([type=range], [type=checkbox])")) return true;
+  if (!tabbed) return false;
+  if (target.matches("select")) return true;
+  if (key === " ") return target.matches("input[type=checkbox], button, summary");
   return /^(Arrow|Home|End)/.test(key) && target.matches("input, .scroll");
 }
 
@@ -101,14 +113,18 @@ export function mountKeys(view, driver, stage) {
   addEventListener("click", ({ detail, target }) => {
     if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
   });
+  let tabbed = true;
+  addEventListener("pointerdown", () => (tabbed = false));
   addEventListener("keydown", (event) => {
     const { target, key } = event;
-    if (key === "Escape" && target instanceof HTMLElement && target.matches("#viewer :is(input, select)"))
-      return target.blur();
+    const inField = target instanceof HTMLElement && target.matches("#viewer :is(input, select)");
+    tabbed ||= key === "Tab";
+    if (key === "Escape" && inField) return abandon(target);
     const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     const binding = all.find(({ keys }) => keys.includes(key.toUpperCase()));
-    if (!binding || chord || belongsToControl(event)) return;
+    if (!binding || chord || belongsToControl(event, tabbed)) return;
     event.preventDefault();
+    if (inField) target.blur();
     binding.run(binding.keys.indexOf(key.toUpperCase()), event);
   });
 }

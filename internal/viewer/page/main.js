@@ -1,7 +1,7 @@
 /** @import { About, Link } from "./link/types.js" */
 /** @import { Driver } from "./view.js" */
 import { mountAccess } from "./access.js";
-import { readAddress, readSelection, writeAddress } from "./address.js";
+import { readAddress, readSelection, readSpeed, writeAddress } from "./address.js";
 import { byId, setText } from "./dom.js";
 import { mountOpen, mountSave } from "./files.js";
 import { drawIcons } from "./icons.js";
@@ -10,7 +10,7 @@ import { ask } from "./link/ask.js";
 import { chooseLink } from "./link/choose.js";
 import { showLobby } from "./lobby.js";
 import { mountModes } from "./modes.js";
-import { report } from "./notice.js";
+import { notify, report } from "./notice.js";
 import { mountCharts } from "./panels/charts.js";
 import { mountInspector } from "./panels/inspector.js";
 import { mountParameters } from "./panels/parameters.js";
@@ -34,12 +34,13 @@ async function showViewer(link) {
   /** @type {About} */
   const about = await ask(link, "describe");
   const view = new View(link, about);
+  readSpeed(view, fragment);
   if (link.live) {
     const follower = new Follower(view, link.live);
     mount(view, follower);
     readSelection(follower, fragment);
   } else {
-    const player = new Player(view);
+    const player = new Player(view, { notify, report });
     await player.refresh();
     mount(view, player);
     mountSave(view);
@@ -65,12 +66,19 @@ function mount(view, driver) {
   byId("viewer").hidden = false;
   if (link.open) mountOpen(link.open.bind(link));
   if (link.remote) mountAccess(link);
-  if (link.remote || link.live) mountModes();
+  if (link.remote || link.live) mountModes(view);
   mountKeys(view, driver, new Stage(view, driver));
   for (const part of [mountTransport, mountTracks, mountCharts, mountInspector, mountParameters]) part(view, driver);
   mountTabs(view);
   view.watch(() => {
-    const badge = [view.mode, about.can_steer ? "" : "watching"].filter(Boolean).join(" · ");
+    const badge = [
+      view.trouble === "disconnected" ? "" : view.mode,
+      view.trouble,
+      about.can_steer ? "" : "watching",
+      view.pace && !view.following ? "the shared world is running" : "",
+    ]
+      .filter(Boolean)
+      .join(" · ");
     setText(byId("badge"), badge);
     byId("badge").hidden = !badge;
   });

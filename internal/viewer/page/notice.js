@@ -25,9 +25,17 @@ export function notify(text, { offer, error = false, stay = error } = {}) {
   if (!stay) timer = setTimeout(dismiss, SHOWN_MS);
 }
 
-/** @param {unknown} error */
+/**
+ * Reports whether an error has ended the page, which then says why in its own way.
+ * @param {unknown} error
+ */
+export const isFinal = (error) => error instanceof Error && "final" in error;
+
+/** @param {unknown} error An Error may have an `offer` of a way on. */
 export function report(error) {
-  notify(error instanceof Error ? error.message : String(error), { error: true });
+  if (isFinal(error)) return;
+  if (!(error instanceof Error)) return notify(String(error), { error: true });
+  notify(error.message, { error: true, offer: Reflect.get(error, "offer") });
 }
 
 export function dismiss() {

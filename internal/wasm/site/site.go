@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/viewer"
 	"github.com/retick/retick/internal/wasm"
 	"github.com/retick/retick/timeline"
@@ -19,13 +20,11 @@ import (
 // RecordingFile is the recording that the page opens. page/link/site.js has the same name.
 const RecordingFile = "world.retick"
 
+const indexFile = "index.html"
+
 // Write puts a site into dir, over any files of the same names. It opens on the timeline's branch.
 func Write(dir string, tl *timeline.Timeline, built wasm.Files) error {
-	var recording bytes.Buffer
-	if _, err := tl.WriteTo(&recording); err != nil {
-		return err
-	}
-	files := map[string][]byte{RecordingFile: recording.Bytes()}
+	files := map[string][]byte{}
 	for name, data := range built {
 		files["engine/"+name] = data
 	}
@@ -39,19 +38,27 @@ func Write(dir string, tl *timeline.Timeline, built wasm.Files) error {
 	if err != nil {
 		return err
 	}
-	if files["index.html"], err = relink(files["index.html"], tl.Branch().Name); err != nil {
+	index, err := relink(files[indexFile], tl.Branch().Name)
+	if err != nil {
+		return err
+	}
+	delete(files, indexFile)
+	replace := atomicfile.Options{Replace: true}
+	// First, since it alone can be refused: a run may be writing a recording of that name.
+	err = atomicfile.Write(filepath.Join(dir, RecordingFile), replace, func(w io.Writer) error {
+		_, err := tl.WriteTo(w)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	for name, data := range files {
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, data, 0o666); err != nil {
+		if err := atomicfile.WriteFile(filepath.Join(dir, filepath.FromSlash(name)), data, replace); err != nil {
 			return err
 		}
 	}
-	return nil
+	// Last, so that a new site that was cut short has no page.
+	return atomicfile.WriteFile(filepath.Join(dir, indexFile), index, replace)
 }
 
 // relink makes the page ask the engine, and not a server.

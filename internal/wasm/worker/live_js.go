@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"syscall/js"
 	"time"
 
 	"github.com/retick/retick/internal/shared/remote"
@@ -32,7 +33,10 @@ func (l *live) join(body []byte, models []sim.Model) (err error) {
 	if err := json.Unmarshal(body, &request); err != nil {
 		return err
 	}
-	options := replica.Options{Mode: request.Mode, Name: request.Name, Secret: request.Secret, Models: models, MaxMemory: maxMemory}
+	options := replica.Options{
+		Mode: request.Mode, Name: request.Name, Secret: request.Secret, Models: models, MaxMemory: maxMemory, StillWhenPaused: true,
+	}
+	l.painter.MaxBytes = maxMemory
 	l.client, err = remote.Start(context.Background(), dialer(request.URL), options)
 	return err
 }
@@ -47,7 +51,7 @@ func (l *live) report() {
 			}
 			seen = m.Changes()
 			v := m.View()
-			tell(map[string]any{"mode": string(v.Mode), "online": v.Online, "pace": v.StepsPerSecond})
+			tell(map[string]any{"mode": string(v.Mode), "online": v.Online, "pace": v.StepsPerSecond, "waiting": plain(m.Waiting())})
 			for _, n := range m.TakeNotices() {
 				tell(map[string]any{"notice": n.Text, "spoiled": arrayOf(n.Spoiled)})
 			}
@@ -59,6 +63,12 @@ func (l *live) report() {
 		}
 		time.Sleep(newsGap)
 	}
+}
+
+// plain returns inputs as the page's own objects.
+func plain(inputs []sim.Input) js.Value {
+	text, _ := json.Marshal(append([]sim.Input{}, inputs...)) // They came as JSON.
+	return js.Global().Get("JSON").Call("parse", string(text))
 }
 
 func tell(report map[string]any) { post(map[string]any{"report": report}) }
@@ -77,9 +87,9 @@ func (l *live) frame(body []byte) (frame []byte, err error) {
 			frame, err = l.painter.Paint(v.World, link.Place{Branch: timeline.Main, Step: v.Step}, v.Hash, agent)
 			frame = append(frame, 0)
 		case v.Image != nil:
-			plain := *v.About
-			plain.Pixels = v.Image.Pix
-			frame = append(wire.Append(nil, &plain), 1)
+			message := *v.About
+			message.Pixels = v.Image.Pix
+			frame = append(wire.Append(nil, &message), 1)
 		}
 		return frame != nil
 	})

@@ -72,12 +72,12 @@ func (w *worker) answer(op string, body []byte) (answer []byte, err error) {
 	if w.session == nil {
 		return nil, errors.New("no recording is open")
 	}
-	a, err := w.session.Ask(context.Background(), link.Question{Op: op, Body: body, MaySteer: true})
+	a, err := w.session.Ask(context.Background(), link.Question{Op: op, Body: body, MaySteer: true, MaxBytes: maxMemory})
 	return a.Body, err
 }
 
 func (w *worker) load(recording []byte) (*timeline.Timeline, error) {
-	return timeline.Load(recording, w.models, timeline.Options{MaxMemory: maxMemory})
+	return timeline.Load(recording, w.models, timeline.Options{MaxMemory: maxMemory, GuardActions: true})
 }
 
 // start begins a new run of the model that is open. Keys that name files keep their contents.
@@ -88,7 +88,7 @@ func (w *worker) start(body []byte) error {
 	}
 	config := w.timeline.Config()
 	config.Values = values
-	return w.show(timeline.New(w.timeline.Model(), config, timeline.Options{}))
+	return w.show(timeline.New(w.timeline.Model(), config, timeline.Options{GuardActions: true}))
 }
 
 func (w *worker) show(tl *timeline.Timeline, err error) error {

@@ -1,6 +1,6 @@
 /** @import { Frame, Header } from "./types.js" */
 
-/** The bytes of one point, and of one line. */
+/** The bytes of one point, line or shape. */
 export const STRIDE = 32;
 
 /**
@@ -13,12 +13,16 @@ export function decodeFrame(buffer) {
   /** @type {Header} */
   const header = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
   const linesAt = 4 + length + STRIDE * header.points;
-  const cellsAt = linesAt + STRIDE * header.lines;
+  const boldAt = linesAt + STRIDE * header.lines;
+  const shapesAt = boldAt + STRIDE * header.bold_lines;
+  const cellsAt = shapesAt + STRIDE * header.shapes;
   const cellCount = header.width * header.height;
   return {
     ...header,
     pointBytes: new Uint8Array(buffer, 4 + length, STRIDE * header.points),
     lineBytes: new Uint8Array(buffer, linesAt, STRIDE * header.lines),
+    boldBytes: new Uint8Array(buffer, boldAt, STRIDE * header.bold_lines),
+    shapeBytes: new Uint8Array(buffer, shapesAt, STRIDE * header.shapes),
     cells: header.runs
       ? expand(new Uint32Array(buffer, cellsAt, 2 * header.runs), cellCount)
       : new Uint8Array(buffer, cellsAt, 4 * cellCount),
@@ -49,9 +53,11 @@ function expand(runs, count) {
  */
 export function pixelFrame(rgba, width, height, known) {
   const none = new Uint8Array(0);
-  const blank = { branch: "main", step: 0, hash: "", min: [0, 0, 0], size: [width, height, 0], background: "" };
-  const counts = { runs: 0, points: 0, lines: 0, own_points: 0, own_lines: 0, all_lines: 0 };
-  const words = { legend: [], metrics: [], live: {}, warnings: [], agent: null };
-  const picture = { width, height, y_up: false, cells: rgba, pointBytes: none, lineBytes: none };
-  return { ...blank, ...counts, ...words, ...known, ...picture };
+  const { size = [width, height, 0] } = known;
+  const blank = { branch: "main", step: 0, hash: "", done: false, min: [0, 0, 0], size, background: "" };
+  const counts = { runs: 0, points: 0, lines: 0, bold_lines: 0, shapes: 0, own_points: 0, own_lines: 0 };
+  const words = { legend: [], sampled: [], metrics: [], live: {}, warnings: [], selectable: false, agent: null };
+  const picture = { width, height, y_up: false, cells: rgba, cells_at: [0, 0, size[0], size[1]] };
+  const arrays = { pointBytes: none, lineBytes: none, boldBytes: none, shapeBytes: none };
+  return { ...blank, ...counts, ...words, ...known, ...picture, ...arrays };
 }

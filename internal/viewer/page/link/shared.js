@@ -6,13 +6,14 @@ import { Engine } from "../shared/engine.js";
 import { ThinClient } from "../shared/thin.js";
 import { imageFrame, messages, newSecret } from "../shared/wire.js";
 import { decodeFrame } from "./frame.js";
-import { call, connect as connectHTTP, simulationRoute } from "./http.js";
+import { connect as connectHTTP, simulationRoute } from "./http.js";
 
 /** @typedef {Pick<Live, "frame" | "send">} Client */
 
 const MODES = ["thin", "hybrid", "fat"];
 /** The protocol allows a name 64 bytes, and a character takes up to four. */
 const NAME_LENGTH = 16;
+const CHECK_MS = 1000;
 
 /**
  * Joins the shared world that the page's URL names, in the mode that it asks for.
@@ -26,7 +27,8 @@ export async function connect() {
   const link = await connectHTTP();
   const route = simulationRoute();
   const url = new URL(`${route}/live`, location.href).href.replace(/^http/, "ws");
-  const feed = new Feed(mode);
+  // A socket does not tell why it was refused, but a request does.
+  const feed = new Feed(mode, () => link.check?.().catch(() => {}));
 
   const thin = () => new ThinClient(url, name, feed.report);
   /** @type {Client} */
@@ -42,7 +44,6 @@ export async function connect() {
     subscribe: (listener) => feed.subscribe(listener),
     frame: (agent) => client.frame(agent),
     send: (inputs) => client.send(inputs),
-    setPace: async (pace) => void (await call(`${route}/play`, JSON.stringify({ steps_per_second: pace }))),
   };
   return { ...link, live };
 }
@@ -82,10 +83,15 @@ class Feed {
   #state;
   /** @type {((news: News) => void) | null} */
   #listener = null;
+  #checkedAt = -Infinity;
 
-  /** @param {string} mode */
-  constructor(mode) {
+  /**
+   * @param {string} mode
+   * @param {() => void} check Called now and then while there is no connection.
+   */
+  constructor(mode, check) {
     this.#state = { mode, online: true };
+    this.check = check;
   }
 
   /** @param {(news: News) => void} listener */
@@ -96,12 +102,16 @@ class Feed {
 
   /** @param {Report} report */
   report = (report) => {
-    const { mode = "", online, ended, pace = 0, notice, spoiled } = Object.assign(this.#state, report);
+    const { mode = "", online, ended, pace = 0, waiting = [], notice, spoiled } = Object.assign(this.#state, report);
+    if (report.ended || (!online && performance.now() - this.#checkedAt > CHECK_MS)) {
+      this.#checkedAt = performance.now();
+      this.check();
+    }
     if (!this.#listener) return;
     this.#state.notice = this.#state.spoiled = undefined;
     const offer = spoiled?.length ? { label: "Save its state", run: () => save(spoiled) } : undefined;
-    const badge = online ? mode : `${mode} · reconnecting`;
-    this.#listener({ mode: ended ? "disconnected" : badge, pace: ended ? 0 : pace, notice, offer });
+    const trouble = ended ? "disconnected" : online ? "" : "reconnecting";
+    this.#listener({ mode, trouble, pace: ended ? 0 : pace, queued: waiting, notice, offer });
   };
 }
 

@@ -1,6 +1,7 @@
 /** @import { Link } from "./types.js" */
 import { dismiss, notify } from "../notice.js";
 import { Engine } from "../shared/engine.js";
+import { Journal } from "./journal.js";
 
 /**
  * Links the page to a timeline of its own, in the engine. That is the site's recording, or with
@@ -18,6 +19,8 @@ export async function connect() {
   await open(recording);
   if (query.has("keys")) await start(query.get("keys") ?? "");
   dismiss();
+  const journal = await Journal.open(engine, sessionStorage, location.pathname + location.search, location.hash !== "");
+  if (journal.lost) notify("The inputs from before the reload could not be restored, and are gone.", { error: true });
 
   const branch = document.querySelector('meta[name="retick-link"]')?.getAttribute("data-branch") ?? "main";
   if (branch !== "main" && !location.hash && !query.has("opened") && !query.has("keys")) {
@@ -25,7 +28,7 @@ export async function connect() {
   }
   // The page is built for one timeline, so another needs a new page. It is tried first, for its errors.
   return {
-    ask: engine.ask,
+    ask: journal.ask,
     async open(file) {
       await engine.ask("site.check", new Uint8Array(await file.arrayBuffer()));
       await shelf((store) => store.put(file, location.pathname));

@@ -23,12 +23,13 @@
  * @property {(agent: number | null) => Promise<Frame>} frame
  *   The present, from `decodeFrame` or `pixelFrame`. The page asks after news, one call at a time.
  * @property {(inputs: Input[]) => Promise<void>} send
- * @property {(stepsPerSecond: number) => Promise<void>} setPace Zero pauses the world, for everyone.
  */
 
 /**
  * @typedef {object} News
- * @property {string} mode A few words for a badge, such as "hybrid" or "reconnecting".
+ * @property {string} mode
+ * @property {string} trouble "reconnecting" or "disconnected", or empty.
+ * @property {Input[]} queued Everyone's inputs that wait for a step.
  * @property {number} pace Steps a second, or 0 if the world is paused.
  * @property {string} [notice] Something to tell the user once, such as why the mode changed.
  * @property {{label: string, run: () => void}} [offer] A button beside the notice.
@@ -38,6 +39,8 @@
  * @typedef {object} About
  * @property {{name: string, summary: string, params: Param[], inputs: InputKind[] | null}} model
  * @property {Record<string, string>} config
+ * @property {string[]} given The keys that were set.
+ * @property {Param[]} cells The keys that the cells of the config's tables make.
  * @property {boolean} can_steer
  */
 
@@ -55,6 +58,8 @@
  * @property {string[]} [choices]
  * @property {boolean} [live]
  * @property {boolean} [seed]
+ * @property {string} [group]
+ * @property {string[]} [needs]
  */
 
 /** @typedef {{name: string, help: string, args?: string[], per_agent?: boolean}} InputKind */
@@ -62,17 +67,36 @@
 /** @typedef {{branch: string, step: number}} Place */
 /** @typedef {{step: number, input: Input}} Mark */
 /** @typedef {{name: string, parent: string, fork: number, first: number, last: number, marks: Mark[], actions?: boolean}} Branch */
-/** @typedef {{now: Place, branches: Branch[], origin: string, warnings?: string[]}} Status */
 /** @typedef {{steps: number[], series: {name: string, values: (number | null)[]}[], done: boolean}} History */
-/** @typedef {{equal: boolean, step: number, field: string, agent: number, a: string, b: string}} Difference */
+
+/**
+ * @typedef {object} Status
+ * @property {Place} now
+ * @property {Branch[]} branches
+ * @property {string} origin
+ * @property {string[]} [warnings]
+ * @property {number} [pace] The steps a second at which the server plays the timeline.
+ * @property {number} [clients] How many are in its shared world.
+ * @property {Input[]} [waiting] Their inputs that wait for a step.
+ */
+
+/**
+ * One value that differs between two branches. `agent` is negative if it is no agent's.
+ * @typedef {{step: number, agent: number, cell?: number[], text: string}} Change
+ */
+
+/**
+ * The first change, and the first that reaches an agent if that one does not. The page adds `of`, the two branches.
+ * @typedef {Change & {pending?: boolean, equal: boolean, effect?: Change, warnings?: string[], of: string[]}} Difference
+ */
 
 /**
  * @typedef {object} Agent
  * @property {number} id
  * @property {[string, string][]} fields
- * @property {string[]} peer_names
- * @property {string[][]} peers
- * @property {number} peer_count
+ * @property {{title: string, names: string[], rows: string[][], count: number}[]} panels
+ * @property {Record<string, {unit: string, help: string} | undefined>} terms
+ * @property {string} [note] Why something is missing.
  */
 
 /**
@@ -81,6 +105,7 @@
  * @property {string} branch
  * @property {number} step
  * @property {string} hash
+ * @property {boolean} done Whether the world has come to its end.
  * @property {number} [seconds]
  * @property {number[]} min
  * @property {number[]} size
@@ -88,12 +113,16 @@
  * @property {string} background
  * @property {number} width
  * @property {number} height
+ * @property {number[]} cells_at The x and y of the cells' least corner, and their width and height.
  * @property {number} runs
  * @property {number} points
  * @property {number} lines
  * @property {number} own_points How many of the last points are the selected agent's beliefs.
  * @property {number} own_lines
- * @property {number} all_lines How many lines the world drew, of which `lines` may be a sample.
+ * @property {number} bold_lines
+ * @property {number} shapes
+ * @property {boolean} selectable Whether any point is an agent.
+ * @property {string[]} sampled Says of what only a sample is drawn.
  * @property {{label: string, color: string}[]} legend
  * @property {{name: string, value: number | null}[]} metrics
  * @property {Record<string, string>} live
@@ -106,6 +135,8 @@
  * @typedef {object} Arrays
  * @property {Uint8Array<ArrayBuffer>} pointBytes
  * @property {Uint8Array<ArrayBuffer>} lineBytes
+ * @property {Uint8Array<ArrayBuffer>} boldBytes
+ * @property {Uint8Array<ArrayBuffer>} shapeBytes
  * @property {Uint8Array<ArrayBuffer>} cells RGBA, in rows from the least corner on.
  *
  * @typedef {Header & Arrays} Frame

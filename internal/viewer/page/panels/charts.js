@@ -3,12 +3,14 @@
 import { byId, changeDetector, make, makeSVG, setText } from "../dom.js";
 import { formatBrief, formatNumber } from "../format.js";
 import { along, scrubWith } from "../time/tracks.js";
+import { isCounter, rateOf } from "./rates.js";
 
 /** The side of the square in which a chart is drawn, before it is stretched to fit. */
 const SIDE = 1000;
 
 /**
- * A chart for each metric, on the axis of the timeline. One that never changes shows only its value.
+ * A chart for each metric, on the axis of the timeline. One that never changes shows only its value, and
+ * one that only grows is charted as a rate.
  * @param {View} view
  * @param {Driver} driver
  */
@@ -21,15 +23,21 @@ export function mountCharts(view, driver) {
     const warnings = [...view.warnings, ...(view.frames.at(0)?.warnings ?? [])];
     if (warningsChanged(...warnings)) byId("warnings").replaceChildren(...warnings.map((text) => make("li", {}, text)));
     if (namesChanged(...metrics.map(({ name }) => name))) {
-      charts = metrics.map(({ name }) => new Chart(name, view, driver));
+      charts = metrics.map(({ name }, i) => new Chart(name, i, view, driver));
       const none = make("p", { className: "hint" }, "There are no metrics to show.");
       byId("charts").replaceChildren(...(charts.length ? charts.map((chart) => chart.element) : [none]));
     }
+    const [, other] = view.frames;
+    const apart = other && view.comparable.length < 2;
+    setText(
+      byId("metrics-hint"),
+      apart ? `${other.branch} is at step ${formatNumber(other.step)}, so its values are left out.` : "",
+    );
     const { from, to } = view.span;
     const redraw = curvesChanged(charts, from, to, ...view.shown.map((name) => view.histories.get(name)));
-    charts.forEach((chart, i) => {
-      if (redraw) chart.drawCurves(i);
-      chart.drawValues(i);
+    charts.forEach((chart) => {
+      if (redraw) chart.drawCurves();
+      chart.drawValues();
     });
   });
 }
@@ -41,40 +49,52 @@ class Chart {
   #high = make("small", { className: "high" });
   #low = make("small", { className: "low" });
   #plot = make("div", { className: "plot", hidden: true }, this.#curves, this.#high, this.#low, this.#cursor);
+  #switch = make("button", { className: "rate", hidden: true, title: "Chart the total, or its growth in each step" });
+  /** Whether a counter is charted as its total. */
+  #total = false;
 
   /**
    * @param {string} name
+   * @param {number} metric Its place among the metrics.
    * @param {View} view
    * @param {Driver} driver
    */
-  constructor(name, view, driver) {
+  constructor(name, metric, view, driver) {
+    this.metric = metric;
+    this.#switch.onclick = () => {
+      this.#total = !this.#total;
+      this.drawCurves();
+    };
     this.view = view;
     const caption = make("figcaption", {}, make("span", { title: name }, name), ...this.#values);
-    this.element = make("figure", {}, caption, this.#plot);
+    this.element = make("figure", {}, caption, this.#plot, this.#switch);
     scrubWith(this.#plot, view, driver);
   }
 
-  /** @param {number} metric */
-  drawValues(metric) {
-    const { view } = this;
+  drawValues() {
+    const { view, metric } = this;
     this.#values.forEach((element, i) => {
       const frame = view.frames.at(i);
       element.hidden = !frame;
       element.style.color = frame && view.frames.length > 1 ? view.colorOf(frame.branch) : "";
-      const value = frame?.metrics[metric]?.value;
-      element.title = String(value);
+      const value = view.comparable.at(i)?.metrics[metric]?.value;
+      element.title = String(value ?? "");
       setText(element, view.compare && value && Math.abs(value) >= 1e6 ? formatBrief(value) : formatNumber(value));
     });
     this.#cursor.style.left = along(view, view.step);
   }
 
-  /** @param {number} metric */
-  drawCurves(metric) {
-    const { view } = this;
-    const curves = view.shown.map((name) => ({ name, ...curveOf(view.histories.get(name), metric) }));
+  drawCurves() {
+    const { view, metric } = this;
+    const totals = view.shown.map((name) => curveOf(view.histories.get(name), metric));
+    const counts = totals.every((curve) => !curve.steps.length || isCounter(curve));
+    const asRate = counts && !this.#total;
+    const curves = totals.map((curve, i) => ({ name: view.shown[i], ...(asRate ? rateOf(curve) : curve) }));
     const known = curves.flatMap(({ values }) => values.filter((value) => value !== null));
-    const [low, high] = [Math.min(...known), Math.max(...known)];
+    const [low, high] = [asRate ? 0 : Math.min(...known), Math.max(...known)];
     this.#plot.hidden = !(low < high);
+    this.#switch.hidden = this.#plot.hidden || !counts;
+    setText(this.#switch, asRate ? "per step" : "total");
     if (this.#plot.hidden) return;
     setText(this.#high, formatBrief(high));
     setText(this.#low, formatBrief(low));

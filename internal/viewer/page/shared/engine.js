@@ -5,6 +5,7 @@
  * @property {boolean} [online]
  * @property {boolean} [ended]
  * @property {number} [pace]
+ * @property {import("../link/types.js").Input[]} [waiting] The inputs that wait on the server for their step.
  * @property {string} [notice]
  * @property {Uint8Array<ArrayBuffer>} [spoiled] A checkpoint of a state whose hash was wrong.
  */

@@ -1,5 +1,6 @@
 /** @import { Frame, Input, Live } from "../link/types.js" */
 /** @import { Driver, View } from "../view.js" */
+import { formatNumber } from "../format.js";
 import { notify, report } from "../notice.js";
 
 const CHART_MS = 200;
@@ -21,8 +22,8 @@ export class Follower {
   constructor(view, live) {
     this.view = view;
     this.live = live;
-    live.subscribe(({ mode, pace, notice, offer }) => {
-      Object.assign(view, { mode, direction: Math.sign(pace), speed: pace || view.speed });
+    live.subscribe(({ mode, trouble, pace, queued, notice, offer }) => {
+      Object.assign(view, { mode, trouble, queued, direction: Math.sign(pace), speed: pace || view.speed });
       if (notice) notify(notice, { offer, stay: Boolean(offer) });
       view.changed();
       this.#fetch();
@@ -32,9 +33,13 @@ export class Follower {
   /** A shared world has only its present. */
   goTo() {}
 
+  stepBy() {}
+
   /** @param {number} direction */
   play(direction) {
-    if (direction >= 0 && this.view.about.can_steer) this.live.setPace(direction * this.view.speed).catch(report);
+    const { about, frames, link, speed } = this.view;
+    if (direction > 0 && frames[0]?.done) notify("The world has come to its end. Go back in it on the Timeline page.");
+    else if (direction >= 0 && about.can_steer) link.setPace?.(direction * speed).catch(report);
   }
 
   /** @param {number} stepsPerSecond */
@@ -50,9 +55,9 @@ export class Follower {
     this.#fetch();
   }
 
-  /** @param {Input[]} inputs */
-  send(inputs) {
-    return this.live.send(inputs).catch(report);
+  /** @param {Input} input */
+  send(input) {
+    return this.live.send([input]).catch(report);
   }
 
   async #fetch() {
@@ -73,8 +78,10 @@ export class Follower {
   #take(frame) {
     const { view } = this;
     const { step } = frame;
+    if (frame.done && view.frames[0]?.done === false)
+      notify(`The world came to its end at step ${formatNumber(step)}.`);
     Object.assign(view, { frames: [frame], step, target: step, busy: false });
-    if (performance.now() - this.#chartedAt > CHART_MS) this.#chart(frame);
+    if (performance.now() - this.#chartedAt > CHART_MS || !view.direction) this.#chart(frame);
     const first = Math.min(view.histories.get(view.branch)?.steps[0] ?? step, step);
     view.branches = [{ name: view.branch, parent: "", fork: first, first, last: step, marks: [] }];
   }

@@ -46,7 +46,7 @@ export function mountTracks(view, driver) {
 
   view.watch(() => {
     const { from, to } = view.span;
-    const { branches, branch, compare, difference } = view;
+    const { branches, branch, compare, shownDifference: difference } = view;
     if (rulerChanged(from, to)) byId("ruler").replaceChildren(...ticks(view));
     if (namesChanged(branches.length, branch, compare)) drawNames(view, driver);
     if (lanesChanged(branches, from, to, branch, compare)) {
@@ -60,7 +60,7 @@ export function mountTracks(view, driver) {
     byId("step-mark").style.left = along(view, view.step);
     byId("target-mark").style.left = along(view, view.target);
     byId("target-mark").hidden = view.direction !== 0 || view.following || view.target === view.step;
-    byId("difference-mark").hidden = !compare || !difference || difference.equal;
+    byId("difference-mark").hidden = !difference || difference.equal;
     byId("difference-mark").style.left = along(view, difference?.step ?? 0);
     scrubber.ariaValueMin = String(view.first);
     scrubber.ariaValueMax = String(view.last);

@@ -23,7 +23,7 @@ export function timeMoves(view, driver) {
     first: () => jump(view.first),
     last: () => jump(view.last),
     /** @param {number} steps */
-    by: (steps) => jump((view.direction ? view.step : view.target) + steps),
+    by: (steps) => driver.stepBy(steps),
     togglePlay: () => driver.play(view.direction || view.following || view.lagging ? 0 : 1),
     toggleReverse: () => driver.play(view.direction < 0 ? 0 : -1),
     faster: () => driver.setSpeed(SPEEDS.find((speed) => speed > view.speed) ?? view.speed),
@@ -43,6 +43,10 @@ export function mountTransport(view, driver) {
   const step = typedById("step", HTMLInputElement);
   const speedChanged = changeDetector();
 
+  // Notices stand just above this bar.
+  new ResizeObserver(() => document.body.style.setProperty("--time", `${byId("time").offsetHeight}px`)).observe(
+    byId("time"),
+  );
   byId("first").onclick = moves.first;
   byId("back").onclick = () => moves.by(-1);
   reverse.onclick = moves.toggleReverse;
@@ -78,7 +82,9 @@ export function mountTransport(view, driver) {
     }
     setValue(step, String(view.step));
     const end = view.link.live ? "" : `of ${formatNumber(view.last)}`;
+    const ended = view.frames.at(0)?.done;
     setText(byId("target"), seeking ? `→ ${formatNumber(view.target)}` : end);
+    byId("ended").hidden = !ended;
     byId("target").className = seeking ? "seeking" : "";
     const frame = view.frames.at(0);
     setText(byId("seconds"), frame?.seconds ? `t = ${formatNumber(frame.seconds)} s` : "");

@@ -1,9 +1,9 @@
-/** @import { History } from "../link/types.js" */
+/** @import { Difference, History } from "../link/types.js" */
 /** @import { View } from "../view.js" */
 /** @import { Player } from "./player.js" */
 import { changeDetector } from "../dom.js";
 import { ask } from "../link/ask.js";
-import { dismiss, report } from "../notice.js";
+import { dismiss, isFinal, report } from "../notice.js";
 
 const BEAT_MS = 30;
 const STATUS_MS = 1000;
@@ -38,12 +38,20 @@ export async function keepUp(view, player) {
   }
 
   async function readDifference() {
-    const { branch, compare } = view;
+    const { branch, compare, difference } = view;
     const upTo = Math.min(view.last, view.find(compare)?.last ?? 0);
-    if (comparisonChanged(branch, compare)) view.difference = null;
-    else if (view.difference?.equal === false || comparedUpTo === upTo) return;
-    comparedUpTo = upTo;
-    if (compare) view.difference = await ask(view.link, "diff", { a: branch, b: compare });
+    const moving = view.direction || view.following;
+    if (comparisonChanged(branch, compare)) {
+      [view.difference, comparedUpTo] = [null, -1];
+      view.changed();
+    } else if (comparedUpTo === upTo || (difference?.equal === false && moving)) {
+      return;
+    }
+    if (!compare) return;
+    /** @type {Difference} */
+    const answer = await ask(view.link, "diff", { a: branch, b: compare });
+    if (answer.pending || branch !== view.branch || compare !== view.compare) return;
+    [view.difference, comparedUpTo] = [{ ...answer, of: [branch, compare] }, upTo];
     view.changed();
   }
 
@@ -64,6 +72,7 @@ export async function keepUp(view, player) {
       if (failed) dismiss();
       failed = false;
     } catch (error) {
+      if (isFinal(error)) return;
       if (!failed) report(error);
       failed = true;
     }

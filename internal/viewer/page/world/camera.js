@@ -63,15 +63,17 @@ export class Projection {
    * @param {Frame} frame
    * @param {number} width
    * @param {number} height
+   * @param {number[] | null} focus The position to keep in the middle, in place of the world's own middle.
    */
-  constructor(camera, frame, width, height) {
+  constructor(camera, frame, width, height, focus = null) {
     const [sx, sy, sz] = frame.size;
     const side = Math.min(width, height);
     const room = Math.max(height - 2 * MARGIN - camera.top - camera.bottom, height / 2);
     this.width = width;
     this.height = height;
     this.solid = isSolid(frame);
-    this.middle = frame.size.map((length) => length / 2);
+    this.half = frame.size.map((length) => length / 2);
+    this.middle = focus?.slice(0, 3) ?? this.half;
     this.centre = [width / 2 + camera.x * side, height / 2 + camera.y * side];
     /** Pixels for each unit of the world, at depth 1. */
     this.scale = Math.min((width - 2 * MARGIN) / Math.abs(sx || 1), room / Math.abs(sy || 1));
@@ -93,10 +95,10 @@ export class Projection {
       this.axes = [[cy, -sn, 0], [-sn * sp, -cy * sp, -cp], away];
       this.scale = (0.53 * Math.min(0.95 * width, room)) / radius;
       // Perspective makes the near corner hang lower than the far one rises.
-      this.centre[1] -= 0.36 * sp * cp * radius * this.scale * camera.zoom;
+      if (!focus) this.centre[1] -= 0.36 * sp * cp * radius * this.scale * camera.zoom;
     }
     this.scale *= camera.zoom;
-    this.centre[1] += (camera.zoom * (camera.top - camera.bottom)) / 2;
+    this.centre[1] += ((focus ? 1 : camera.zoom) * (camera.top - camera.bottom)) / 2;
     /** The rows that give x and y in pixels times the depth, and the depth. */
     this.rows = this.axes.map((axis, i) => {
       const row = i < 2 ? axis.map((part, k) => part * this.scale + this.axes[2][k] * this.centre[i]) : axis;
@@ -139,7 +141,7 @@ export class Projection {
     return [
       ...a.map((part, k) => (2 * part) / this.width - c[k]),
       ...b.map((part, k) => c[k] - (2 * part) / this.height),
-      ...c.map((part, k) => (k < 3 ? part : part - 1)),
+      ...c.map((part, k) => (k < 3 ? part : part - 1) / 4),
       ...c,
     ];
   }

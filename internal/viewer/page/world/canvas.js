@@ -1,9 +1,10 @@
 /** @import { Frame } from "../link/types.js" */
 /** @import { Projection } from "./camera.js" */
 /** @import { Layer, Scene } from "./scene.js" */
+/** @import { ShapePicture } from "./shapes.js" */
 import { make } from "../dom.js";
 import { Crowd, CROWD } from "./crowd.js";
-import { ARROW_RADIUS, floatsOf, minRadius, WORDS } from "./scene.js";
+import { ARROW_RADIUS, css, floatsOf, minRadius, WORDS, wordsOf } from "./scene.js";
 
 /** An arrowhead's corners, in radii along and across its heading. */
 const ARROW = [
@@ -12,6 +13,9 @@ const ARROW = [
   [-0.5, 0],
   [-1, -1],
 ];
+
+/** A canvas cannot draw in perspective, so the floor of a 3D world is drawn in so many tiles a side. */
+const TILES = 12;
 
 /** Draws scenes on a 2D canvas, for browsers without WebGL2. */
 export class CanvasRenderer {
@@ -32,8 +36,9 @@ export class CanvasRenderer {
   /**
    * @param {Scene} scene
    * @param {Projection} projection
+   * @param {ShapePicture | null} shapes
    */
-  draw(scene, projection) {
+  draw(scene, projection, shapes) {
     const { context } = this;
     const ratio = context.canvas.width / projection.width;
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
@@ -41,6 +46,7 @@ export class CanvasRenderer {
     context.globalAlpha = 1;
     this.#drawCells(scene, projection);
     this.#drawLines(scene.guides, { from: 0, count: scene.guides.length / 4 / WORDS, opacity: 1 }, projection);
+    if (shapes) context.drawImage(shapes.canvas, 0, 0, projection.width, projection.height);
     scene.lines.forEach((lines, i) => {
       this.#drawLines(scene.frame.lineBytes, lines, projection);
       if (scene.points[i].count < CROWD) this.#drawPoints(scene.frame.pointBytes, scene.points[i], projection);
@@ -74,11 +80,22 @@ export class CanvasRenderer {
         ?.putImageData(image, 0, 0);
       this.#rastered = frame;
     }
-    const [[x, y], across, , down] = corners;
+    const [left, top, width, height] = frame.cells_at;
+    const tiles = projection.solid ? TILES : 1;
+    const [across, down] = [frame.width / tiles, frame.height / tiles];
+    /** @type {(i: number, k: number) => number[]} */
+    const corner = (i, k) => projection.project([left + (i * width) / tiles, top + (k * height) / tiles, 0], 0, []);
     context.save();
-    context.transform(across[0] - x, across[1] - y, down[0] - x, down[1] - y, x, y);
-    context.imageSmoothingEnabled = Math.abs(across[0] - x) < frame.width;
-    context.drawImage(this.#raster, 0, 0, 1, 1);
+    context.clip();
+    context.imageSmoothingEnabled = Math.abs(width) * projection.scale < frame.width;
+    for (let tile = 0; tile < tiles * tiles; tile++) {
+      const [i, k] = [tile % tiles, Math.floor(tile / tiles)];
+      const [[x, y], u, v] = [corner(i, k), corner(i + 1, k), corner(i, k + 1)];
+      context.save();
+      context.transform(u[0] - x, u[1] - y, v[0] - x, v[1] - y, x, y);
+      context.drawImage(this.#raster, i * across, k * down, across, down, 0, 0, 1, 1);
+      context.restore();
+    }
     context.restore();
   }
 
@@ -165,9 +182,3 @@ export class CanvasRenderer {
     }
   }
 }
-
-/** @param {Uint8Array<ArrayBuffer>} bytes */
-const wordsOf = (bytes) => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
-
-/** @param {number} rgba With red in the low byte. */
-const css = (rgba) => `rgba(${rgba & 255},${(rgba >> 8) & 255},${(rgba >> 16) & 255},${(rgba >>> 24) / 255})`;

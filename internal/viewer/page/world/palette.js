@@ -71,7 +71,7 @@ export class Palette {
   #send({ kind, fields }, position) {
     if (![...fields.values()].every((field) => field.reportValidity())) return;
     const args = (kind.args ?? []).map((name) => fields.get(name)?.valueAsNumber ?? position[AXES.indexOf(name)]);
-    this.driver.send([{ kind: kind.name, args }]);
+    this.driver.send({ kind: kind.name, args });
   }
 
   /**
@@ -83,7 +83,11 @@ export class Palette {
     const args = kind.args ?? [];
     const placed = args.includes("x") && args.includes("y");
     const typed = args.filter((name) => !placed || !AXES.includes(name));
-    const field = () => make("input", { type: "number", step: "any", value: "1", required: true });
+    const field = () => make("input", { type: "number", step: "any", value: "1", required: true, onkeydown });
+    /** @param {KeyboardEvent} event */
+    function onkeydown({ key, target }) {
+      if (key === "Enter" && target instanceof HTMLElement) target.blur();
+    }
     const key = n < 9 ? [make("kbd", {}, String(n + 1))] : [];
     const button = make(
       "button",

@@ -6,7 +6,9 @@ import { changeDetector, make, setText } from "../dom.js";
 import { formatNumber } from "../format.js";
 import { Projection } from "./camera.js";
 import { CanvasRenderer } from "./canvas.js";
-import { circleOf, sceneOf } from "./scene.js";
+import { Overlay, waitingSpots } from "./overlay.js";
+import { ballOf, circleOf, sceneOf } from "./scene.js";
+import { ShapePicture } from "./shapes.js";
 import { WebGLRenderer } from "./webgl.js";
 
 /** One branch's picture, with rings on the selected agent and on the first that differs. */
@@ -20,6 +22,11 @@ export class Pane {
   /** @type {WebGLRenderer | CanvasRenderer | undefined} */
   #renderer;
   #canvas = make("canvas");
+  #shapes = new ShapePicture();
+  #overlay = new Overlay();
+  /** @type {number[] | null} Where the camera last found the agent that it follows. */
+  #focus = null;
+  #overlayChanged = changeDetector();
   #label = make("span", { className: "label" });
   #empty = make("p", { className: "empty", hidden: true }, "Nothing is drawn at this step.");
   #selected = make("i", { className: "ring" });
@@ -34,7 +41,7 @@ export class Pane {
   constructor(view, camera) {
     this.view = view;
     this.camera = camera;
-    const parts = [this.#canvas, this.#empty, this.#differing, this.#selected, this.#label];
+    const parts = [this.#canvas, this.#overlay.canvas, this.#empty, this.#differing, this.#selected, this.#label];
     this.element = make("div", { className: "pane", role: "img", tabIndex: 0 }, ...parts);
     new ResizeObserver(([{ contentRect }]) => {
       this.#size = [contentRect.width, contentRect.height];
@@ -51,20 +58,25 @@ export class Pane {
     if (frame && !this.#size[0]) this.#size = [this.element.clientWidth, this.element.clientHeight];
     const [width, height] = this.#size;
     if (!frame || !width || !height) return;
-    const projection = (this.projection = new Projection(camera, frame, width, height));
-    if (this.#pictureChanged(frame, width, height, devicePixelRatio, ...Object.values(camera))) {
+    const selected = ballOf(frame, view.agent);
+    this.#focus = view.tracking ? (selected ?? this.#focus) : null;
+    const projection = (this.projection = new Projection(camera, frame, width, height, this.#focus));
+    const seen = [frame, width, height, devicePixelRatio, ...projection.rows.flat()];
+    if (this.#pictureChanged(...seen)) {
       if (this.#scene?.frame !== frame) this.#scene = sceneOf(frame);
       const renderer = this.#rendererFor(frame);
       const [across, down] = this.#size.map((length) => Math.round(length * devicePixelRatio));
       if (this.#canvas.width !== across || this.#canvas.height !== down) {
         Object.assign(this.#canvas, { width: across, height: down });
       }
-      renderer.draw(this.#scene, projection);
+      if (frame.shapes) this.#shapes.update(frame, projection, devicePixelRatio);
+      renderer.draw(this.#scene, projection, frame.shapes ? this.#shapes : null);
     }
-    const differing = view.compare && view.difference?.equal === false && frame.step >= view.difference.step;
-    place(this.#selected, circleOf(frame, projection, view.agent));
-    place(this.#differing, circleOf(frame, projection, differing ? (view.difference?.agent ?? null) : null));
-    this.#empty.hidden = frame.points + frame.lines + frame.cells.length > 0;
+    const spots = frame === view.frames[0] ? waitingSpots(view) : [];
+    if (this.#overlayChanged(...seen, ...spots.flat())) this.#overlay.draw(frame, projection, spots);
+    place(this.#selected, circleOf(projection, selected));
+    place(this.#differing, circleOf(projection, differingBall(view, frame)));
+    this.#empty.hidden = frame.points + frame.lines + frame.shapes + frame.cells.length > 0;
     this.#label.hidden = view.frames.length < 2;
     this.#label.style.setProperty("--branch", view.colorOf(frame.branch));
     setText(
@@ -99,6 +111,19 @@ export class Pane {
     this.element.dataset.renderer = this.#renderer instanceof WebGLRenderer ? "webgl2" : "canvas";
     return this.#renderer;
   }
+}
+
+/**
+ * Returns the agent or the cell in which two branches first differ, once they do.
+ * @param {View} view
+ * @param {Frame} frame
+ */
+function differingBall({ shownDifference: difference }, frame) {
+  const changes = difference && !difference.equal ? [difference, difference.effect] : [];
+  const change = changes.find((each) => each && (each.agent >= 0 || each.cell));
+  if (!change || frame.step < change.step) return null;
+  if (!change.cell) return ballOf(frame, change.agent);
+  return [change.cell[0] + 0.5 - frame.min[0], change.cell[1] + 0.5 - frame.min[1], 0, 0.5];
 }
 
 /**

@@ -30,6 +30,12 @@ const GRID_LINES = 8;
 /** @param {Uint8Array<ArrayBuffer>} bytes */
 export const floatsOf = (bytes) => new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 
+/** @param {Uint8Array<ArrayBuffer>} bytes */
+export const wordsOf = (bytes) => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+
+/** @param {number} rgba With red in the low byte. */
+export const css = (rgba) => `rgba(${rgba & 255},${(rgba >> 8) & 255},${(rgba >> 16) & 255},${(rgba >>> 24) / 255})`;
+
 /**
  * @param {Frame} frame
  * @returns {Scene}
@@ -38,7 +44,7 @@ export function sceneOf(frame) {
   const [lines, points] = [frame.lines - frame.own_lines, frame.points - frame.own_points];
   // The world recedes behind what a selected agent believes, and a crowd of lines thins to a haze.
   const beliefs = frame.own_lines + frame.own_points > 0;
-  const lineOpacity = Math.min(1, Math.sqrt(2500 / lines)) * (beliefs ? 0.55 : 1);
+  const lineOpacity = Math.min(1, Math.sqrt(2500 / lines)) * (beliefs ? 0.4 : 1);
   const background = frame.background || GROUND;
   return {
     frame,
@@ -49,7 +55,7 @@ export function sceneOf(frame) {
       { from: lines, count: frame.own_lines, opacity: 1, onTop: true },
     ],
     points: [
-      { from: 0, count: points, opacity: beliefs ? 0.85 : 1 },
+      { from: 0, count: points, opacity: beliefs ? 0.75 : 1 },
       { from: points, count: frame.own_points, opacity: 1, onTop: true },
     ],
   };
@@ -60,8 +66,8 @@ export function sceneOf(frame) {
  * @param {Layer} layer
  * @param {Projection} projection
  */
-export function minRadius({ count }, { scale, middle }) {
-  const spacing = (2 * scale * Math.max(...middle.map(Math.abs))) / Math.sqrt(count + 1);
+export function minRadius({ count }, { scale, half }) {
+  const spacing = (2 * scale * Math.max(...half.map(Math.abs))) / Math.sqrt(count + 1);
   return Math.min(Math.max(0.11 * spacing, 0.7), 2.5);
 }
 
@@ -153,19 +159,42 @@ export function agentAt(frame, projection, x, y, reach) {
 }
 
 /**
- * Returns an agent's circle in pixels, if it is drawn.
+ * Returns an agent's position and radius, if it is drawn.
  * @param {Frame} frame
- * @param {Projection} projection
  * @param {number | null} agent
  */
-export function circleOf(frame, projection, agent) {
-  const [floats, ids] = [floatsOf(frame.pointBytes), idsOf(frame)];
-  for (let i = 0; agent !== null && i < frame.points; i++) {
-    if (ids[4 * i + 3] !== agent) continue;
-    const [x, y, depth] = projection.project(floats, WORDS * i, [0, 0, 0]);
-    return { x, y, radius: (floats[WORDS * i + 3] * projection.scale) / depth };
+export function ballOf(frame, agent) {
+  const ids = idsOf(frame);
+  // A negative ID is a marker's, and no agent's.
+  for (let i = 0; agent !== null && agent >= 0 && i < frame.points; i++) {
+    if (ids[4 * i + 3] === agent) return [...floatsOf(frame.pointBytes).subarray(WORDS * i, WORDS * i + 4)];
   }
   return null;
+}
+
+/**
+ * Returns a ball's circle in pixels.
+ * @param {Projection} projection
+ * @param {number[] | null} ball
+ */
+export function circleOf(projection, ball) {
+  if (!ball) return null;
+  const [x, y, depth] = projection.project(ball, 0, [0, 0, 0]);
+  return { x, y, radius: (ball[3] * projection.scale) / depth };
+}
+
+/**
+ * Returns how far from an agent its beliefs reach, or 0 if it has none.
+ * @param {Frame} frame
+ * @param {number[]} position
+ */
+export function reachOf({ pointBytes, points, own_points: own }, [x, y, z]) {
+  const floats = floatsOf(pointBytes);
+  let reach = 0;
+  for (let at = WORDS * (points - own); at < WORDS * points; at += WORDS) {
+    reach = Math.max(reach, Math.hypot(floats[at] - x, floats[at + 1] - y, floats[at + 2] - z));
+  }
+  return reach;
 }
 
 /**

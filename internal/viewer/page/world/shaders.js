@@ -12,16 +12,18 @@ export const CELLS = {
   vertex: `${HEAD}
     uniform mat4 matrix;
     uniform vec2 size;
+    uniform vec4 covered;
     out vec2 spot;
     void main() {
-      spot = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-      gl_Position = matrix * vec4(spot * size, 0, 1);
+      vec2 position = vec2(gl_VertexID & 1, gl_VertexID >> 1) * size;
+      spot = (position - covered.xy) / covered.zw;
+      gl_Position = matrix * vec4(position, 0, 1);
     }`,
   fragment: `${HEAD}
     uniform sampler2D cells;
     in vec2 spot;
     out vec4 result;
-    void main() { result = texture(cells, spot); }`,
+    void main() { result = texture(cells, spot) * float(spot == clamp(spot, 0.0, 1.0)); }`,
 };
 
 export const LINES = {

@@ -1,15 +1,17 @@
 /** @import { Driver, View } from "../view.js" */
 import { byId, changeDetector, make } from "../dom.js";
-import { formatCell, formatNumber } from "../format.js";
-import { timeMoves } from "../time/transport.js";
-import { Camera } from "./camera.js";
+import { mountBanners } from "./banners.js";
+import { Camera, Projection } from "./camera.js";
 import { addGestures } from "./gestures.js";
 import { Palette } from "./palette.js";
 import { Pane } from "./pane.js";
-import { agentAt, circleOf, nextAgent } from "./scene.js";
+import { agentAt, ballOf, circleOf, nextAgent, reachOf } from "./scene.js";
 
 const ZOOM = 1.5;
 const NUDGE = 0.05;
+/** The camera that follows an agent gives its beliefs, or at least so many of its radii, this share of the pane. */
+const LEAST_REACH = 12;
+const FILL = 0.4;
 /** The pixels that the palette and the legend need to stand beside the world. */
 const COLUMN = 80;
 const ROW = 30;
@@ -42,22 +44,25 @@ export class Stage {
     byId("zoom-in").onclick = () => this.zoom(1);
     byId("zoom-out").onclick = () => this.zoom(-1);
     byId("fit").onclick = () => this.fit();
+    byId("track").onclick = () => this.track(!view.tracking);
+    mountBanners(view, driver);
 
     const observer = new ResizeObserver((entries) => {
       for (const { target, borderBoxSize } of entries) this.#sizes.set(target, borderBoxSize[0]);
       view.changed();
     });
-    for (const id of ["stage", "palette", "legend"]) observer.observe(byId(id));
+    for (const id of ["stage", "palette", "legend", "difference"]) observer.observe(byId(id));
 
     redrawOnNewResolution(view);
 
-    const [legendChanged, differenceChanged] = [changeDetector(), changeDetector()];
+    const legendChanged = changeDetector();
     view.watch(() => {
+      if (view.tracking && view.agent === null) this.track(false);
+      byId("track").ariaPressed = String(view.tracking);
       this.#makeRoom();
       this.panes.forEach((pane, i) => pane.show(view.frames.at(i)));
       const legend = legendOf(view);
       if (legendChanged(JSON.stringify(legend))) byId("legend").replaceChildren(...legend.map(swatch));
-      if (differenceChanged(view.difference, view.compare)) drawDifference(view, driver);
     });
   }
 
@@ -67,16 +72,19 @@ export class Stage {
     const stage = this.#sizes.get(byId("stage"));
     const spare = stage ? stage.inlineSize - stage.blockSize * Math.abs(across / down) : 0;
     const beside = byId("stage").classList.toggle("beside", this.view.frames.length < 2 && spare > 2 * COLUMN);
-    const [palette, legend] = ["palette", "legend"].map((id) => this.#sizes.get(byId(id))?.blockSize ?? 0);
+    const [palette, legend, difference] = ["palette", "legend", "difference"].map(
+      (id) => this.#sizes.get(byId(id))?.blockSize ?? 0,
+    );
     const comparing = this.view.frames.length > 1 ? ROW : 0;
     this.#camera.top = beside ? 0 : palette + comparing;
-    this.#camera.bottom = beside ? 0 : Math.max(legend, ROW) + comparing;
+    this.#camera.bottom = beside ? 0 : Math.max(legend, ROW) + Math.max(difference, comparing);
+    byId("banners").style.bottom = `${beside ? 0 : Math.max(legend, ROW)}px`;
   }
 
   /** @param {number} direction */
   zoom(direction) {
     const [{ frame, projection }] = this.panes;
-    const circle = frame && projection && circleOf(frame, projection, this.view.agent);
+    const circle = frame && projection && circleOf(projection, ballOf(frame, this.view.agent));
     if (circle) {
       const { width, height } = projection;
       const side = Math.min(width, height);
@@ -86,7 +94,30 @@ export class Stage {
     this.view.changed();
   }
 
+  /**
+   * Has the camera follow the selected agent, from near enough to read its beliefs, or lets it go where it is.
+   * @param {boolean} on
+   */
+  track(on) {
+    const { view } = this;
+    const [{ frame, projection }] = this.panes;
+    if (!frame || !projection) return;
+    const { width, height } = projection;
+    const side = Math.min(width, height);
+    const ball = ballOf(frame, view.agent);
+    view.tracking = on && ball !== null;
+    if (on && ball) {
+      const reach = Math.max(reachOf(frame, ball), LEAST_REACH * ball[3]) || side / projection.scale / 8;
+      Object.assign(this.#camera, { x: 0, y: 0 }).zoomBy(Math.max((FILL * side) / (reach * projection.scale), 1));
+    } else {
+      const [x, y] = new Projection(this.#camera, frame, width, height).project(projection.middle, 0, []);
+      this.#camera.pan((projection.centre[0] - x) / side, (projection.centre[1] - y) / side);
+    }
+    view.changed();
+  }
+
   fit() {
+    this.view.tracking = false;
     this.#camera.reset();
     this.view.changed();
   }
@@ -168,36 +199,12 @@ function positionOf({ frame, projection }, { offsetX, offsetY }) {
 }
 
 /** @param {View} view */
-function legendOf({ frames: [frame] }) {
-  if (!frame) return [];
-  const drawn = frame.lines - frame.own_lines;
-  const sample = { label: `a sample of ${formatNumber(drawn)} lines is shown`, color: "" };
-  return frame.all_lines > drawn ? [...frame.legend, sample] : frame.legend;
-}
+const legendOf = ({ frames: [frame] }) =>
+  frame ? [...frame.legend, ...frame.sampled.map((label) => ({ label, color: "" }))] : [];
 
 /** @param {{label: string, color: string}} entry */
 function swatch({ label, color }) {
   const dot = make("i", { hidden: !color });
   dot.style.background = color.slice(0, 7);
   return make("li", {}, dot, label);
-}
-
-/**
- * @param {View} view
- * @param {Driver} driver
- */
-function drawDifference(view, driver) {
-  const { difference } = view;
-  const banner = byId("difference");
-  banner.hidden = !difference || !view.compare;
-  if (!difference || difference.equal) return banner.replaceChildren("No difference in the steps that both have run.");
-  const { step, field, agent, a, b } = difference;
-  const go = make("button", { className: "outlined" }, `First difference: step ${formatNumber(step)}`);
-  go.onclick = () => {
-    if (agent >= 0) driver.show({ agent });
-    timeMoves(view, driver).jump(step);
-  };
-  const [shortA, shortB] = formatCell(a) === formatCell(b) ? [a, b] : [formatCell(a), formatCell(b)];
-  const what = `${field}${agent >= 0 ? ` of agent ${agent}` : ""}: ${shortA} against ${shortB}`;
-  banner.replaceChildren(go, make("span", { title: what }, field ? what : ""));
 }

@@ -1,16 +1,21 @@
 /** @import { Frame } from "../link/types.js" */
 /** @import { Projection } from "./camera.js" */
 /** @import { Layer, Scene } from "./scene.js" */
+/** @import { ShapePicture } from "./shapes.js" */
 import { STRIDE } from "../link/frame.js";
 import { CROWD } from "./crowd.js";
 import { ARROW_RADIUS, minRadius } from "./scene.js";
 import { CELLS, LINES, POINTS } from "./shaders.js";
+
+/** Takes the unit square, with y down, to all of clip space. */
+const WHOLE_PANE = [2, 0, 0, -1, 0, -2, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1];
 
 /** Draws scenes with WebGL2. A frame's bytes go to the graphics card as they came. */
 export class WebGLRenderer {
   /** @type {Scene | null} */
   #uploaded = null;
   #mipmapped = false;
+  #shapesVersion = 0;
 
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
@@ -31,6 +36,7 @@ export class WebGLRenderer {
     ]);
     this.ground = texture(gl);
     this.cells = texture(gl);
+    this.shapes = texture(gl);
     this.maxSide = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE));
     this.maxRadius = (gl.getParameter(gl.ALIASED_POINT_SIZE_RANGE)[1] - 1) / 3;
     const info = gl.getExtension("WEBGL_debug_renderer_info");
@@ -51,8 +57,9 @@ export class WebGLRenderer {
   /**
    * @param {Scene} scene
    * @param {Projection} projection
+   * @param {ShapePicture | null} shapes
    */
-  draw(scene, projection) {
+  draw(scene, projection, shapes) {
     const { gl } = this;
     if (scene !== this.#uploaded) this.#upload(scene);
     const ratio = gl.drawingBufferWidth / projection.width;
@@ -60,6 +67,7 @@ export class WebGLRenderer {
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     this.#drawCells(scene.frame, projection, ratio);
     this.#drawLines(this.guides.array, { from: 0, count: scene.guides.length / STRIDE, opacity: 1 }, projection);
+    if (shapes) this.#drawShapes(shapes, projection);
     scene.lines.forEach((lines, i) => {
       this.#drawLines(this.lines.array, lines, projection);
       const points = scene.points[i];
@@ -98,17 +106,37 @@ export class WebGLRenderer {
    */
   #drawCells(frame, projection, ratio) {
     const { gl } = this;
-    gl.uniform2f(this.#use(this.programs.cells, projection, { opacity: 1 })("size"), frame.size[0], frame.size[1]);
+    const uniform = this.#use(this.programs.cells, projection, { opacity: 1 });
+    gl.uniform2f(uniform("size"), frame.size[0], frame.size[1]);
+    gl.uniform4f(uniform("covered"), 0, 0, frame.size[0], frame.size[1]);
     gl.bindVertexArray(null);
     gl.bindTexture(gl.TEXTURE_2D, this.ground);
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
     if (!frame.cells.length) return;
     gl.bindTexture(gl.TEXTURE_2D, this.cells);
+    gl.uniform4fv(uniform("covered"), frame.cells_at);
     // Without mipmaps, cells much smaller than a pixel would twinkle in and out.
-    const tiny = (projection.scale * ratio * frame.size[0]) / frame.width < 0.5;
+    const tiny = (projection.scale * ratio * frame.cells_at[2]) / frame.width < 0.5;
     if (tiny && !this.#mipmapped) gl.generateMipmap(gl.TEXTURE_2D);
     this.#mipmapped ||= tiny;
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, tiny ? gl.LINEAR_MIPMAP_NEAREST : gl.LINEAR);
+    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+  }
+
+  /**
+   * @param {ShapePicture} shapes
+   * @param {Projection} projection
+   */
+  #drawShapes({ canvas, version }, projection) {
+    const { gl } = this;
+    gl.bindTexture(gl.TEXTURE_2D, this.shapes);
+    if (version !== this.#shapesVersion) gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, canvas);
+    this.#shapesVersion = version;
+    const uniform = this.#use(this.programs.cells, projection, { opacity: 1 });
+    gl.uniformMatrix4fv(uniform("matrix"), true, WHOLE_PANE);
+    gl.uniform2f(uniform("size"), 1, 1);
+    gl.uniform4f(uniform("covered"), 0, 0, 1, 1);
+    gl.bindVertexArray(null);
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
   }
 

@@ -16,8 +16,10 @@ const Markup = `<img src=x class=injected onerror="window.injected=1">`
 
 // The colours of the drawing.
 var (
-	Red  = sim.RGB(0xff0000)
-	Blue = sim.RGB(0x0000ff)
+	Red   = sim.RGB(0xff0000)
+	Blue  = sim.RGB(0x0000ff)
+	Green = sim.RGB(0x00ff00)
+	White = sim.RGB(0xffffff)
 )
 
 type params struct {
@@ -26,6 +28,10 @@ type params struct {
 	Height  float64 `help:"makes the world 3D"`
 	DelayMs int64   `help:"slows each step down"`
 	Links   int     `help:"how many lines to draw"`
+	Crowd   int     `help:"how many more points to draw"`
+	Ends    int64   `help:"the step at which the world is done"`
+	Scenery bool    `group:"scenery" help:"draws a green wall, a green map and a white bold line"`
+	Wall    float64 `group:"scenery" needs:"scenery" default:"10" help:"how wide the wall is"`
 }
 
 type walker struct {
@@ -51,6 +57,7 @@ var Model = sim.Define(sim.Definition[params, state]{
 	},
 	Step:     step,
 	Draw:     draw,
+	Done:     func(c *context, _ *state) bool { return c.Params.Ends > 0 && c.Step >= c.Params.Ends },
 	Warnings: func(*context, *state) []string { return []string{"mind " + Markup} },
 	Metrics: func(_ *context, s *state, m *sim.Metrics) {
 		x := 0.0
@@ -99,7 +106,22 @@ func draw(c *context, s *state, f *sim.Frame) {
 	for id, w := range s.Walkers.All() {
 		f.Points = append(f.Points, sim.Point{Pos: w.Position.Vec3(), Radius: 2, Color: Red, ID: id})
 	}
+	for i := range c.Params.Crowd {
+		f.Points = append(f.Points, sim.Point{ID: int64(1000 + i)})
+	}
+	if c.Params.Scenery {
+		drawScenery(c.Params.Wall, f)
+	}
 	for i := range c.Params.Links {
 		f.Lines = append(f.Lines, sim.Line{To: dmath.Vec3{X: float64(i)}, Color: Blue})
 	}
+}
+
+// drawScenery puts a wall at (80, 25), and shrinks the cells to a map whose one green cell is
+// around (55, 40). The bold line lies within the first walker.
+func drawScenery(wall float64, f *sim.Frame) {
+	f.Shapes = append(f.Shapes, sim.Shape{Pos: dmath.Vec3{X: 80, Y: 25}, Size: dmath.Vec3{X: wall, Y: 20}, Color: Green})
+	f.Cells[0], f.CellsMin, f.CellsMax = Green, dmath.Vec2{X: 50, Y: 35}, dmath.Vec2{X: 70, Y: 55}
+	at := f.Points[0].Pos
+	f.BoldLines = append(f.BoldLines, sim.Line{From: at.Sub(dmath.Vec3{Y: 0.5}), To: at.Add(dmath.Vec3{Y: 0.5}), Color: White})
 }
