@@ -96,6 +96,7 @@ func (c *call) identify() error {
 			return nil
 		}
 		if len(links) > 0 {
+			c.w.Header().Set(challengeHeader, linkEnded)
 			return problemf(http.StatusUnauthorized, "this share link was revoked, or its simulation was deleted")
 		}
 	}

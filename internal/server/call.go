@@ -90,6 +90,9 @@ func (c *call) fail(err error) {
 	if c.w.status != 0 {
 		panic(http.ErrAbortHandler) // Break the connection, so that half an answer cannot pass for a whole one.
 	}
+	if p.Status == http.StatusUnauthorized && c.share != nil {
+		c.w.Header().Set(challengeHeader, linkEnded)
+	}
 	p.write(c.w)
 }
 

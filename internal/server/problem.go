@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,6 +64,13 @@ func (s *Server) problemOf(err error) *problem {
 	return p
 }
 
+const (
+	challengeHeader = "WWW-Authenticate"
+	challenge       = `Bearer realm="retick"`
+	// linkEnded lets the page tell a link that was revoked from a browser that never had one.
+	linkEnded = challenge + `, error="invalid_token"`
+)
+
 func (p *problem) write(w http.ResponseWriter) {
 	header := w.Header()
 	header.Set("Content-Type", "application/problem+json")
@@ -70,7 +78,7 @@ func (p *problem) write(w http.ResponseWriter) {
 	header.Del("Content-Length")
 	switch p.Status {
 	case http.StatusUnauthorized:
-		header.Set("WWW-Authenticate", `Bearer realm="retick"`)
+		header.Set(challengeHeader, cmp.Or(header.Get(challengeHeader), challenge))
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set("Retry-After", "1")
 	}

@@ -31,6 +31,7 @@ func TestAWatcherFollowsButCannotSteer(t *testing.T) {
 	watcher.Allow("status of 4")
 	owner.Click("#share")
 	owner.Click("#revoke")
-	owner.WaitText("#notice", "Revoked 1 link")
-	watcher.Wait(`document.querySelector("#notice.error span")`)
+	owner.Click("#confirm")
+	owner.WaitText("#share-outcome", "Revoked 1 link")
+	watcher.WaitText("#dead-end", "This link no longer works")
 }

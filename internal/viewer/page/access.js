@@ -1,7 +1,12 @@
 /** @import { Link } from "./link/types.js" */
-/** @import { Sharing } from "./link/http.js" */
-import { byId, make } from "./dom.js";
+import { mountLogout } from "./access/logout.js";
+import { mountShare } from "./access/share.js";
+import { byId, setText } from "./dom.js";
+import { simulationID } from "./link/http.js";
 import { notify, report } from "./notice.js";
+
+/** The server sets this for a minute when a share link is opened, to the link's role and simulation. */
+const OPENED = "retick_opened";
 
 /**
  * The controls of a page that a server hosts.
@@ -9,49 +14,29 @@ import { notify, report } from "./notice.js";
  */
 export function mountAccess({ sharing }) {
   if (!sharing) return;
+  const { role, name } = sharing;
+  if (name) {
+    document.title = `${name} · Retick`;
+    setText(byId("summary"), name);
+  }
+  tellOfMoreAccess(role);
+  if (role !== "owner") return;
   byId("home").setAttribute("href", "./");
-  mountShare(sharing);
+  mountShare();
+  mountLogout().catch(report);
 }
 
 /**
- * Makes links for other people.
- * @param {Sharing} sharing
+ * Someone who tries out a link should not take what they see for what others will.
+ * @param {string} role
  */
-function mountShare({ share, revoke }) {
-  const field = make("input", { id: "share-url", readOnly: true, ariaLabel: "Link" });
-  /** @param {string} role */
-  const linkTo = (role) => {
-    const onclick = async () => {
-      try {
-        field.value = await share(role);
-        field.select();
-      } catch (error) {
-        dialog.close();
-        report(error);
-      }
-    };
-    return make("button", { id: `share-${role}`, type: "button", className: "outlined", onclick }, `Link to ${role}`);
-  };
-  const revokeAll = () => {
-    field.value = "";
-    dialog.close();
-    revoke().then((count) => notify(`Revoked ${count} ${count === 1 ? "link" : "links"}.`), report);
-  };
-  const buttons = [
-    make("button", { id: "revoke", type: "button", onclick: revokeAll }, "Revoke all"),
-    linkTo("watch"),
-    linkTo("steer"),
-    make("button", { className: "outlined" }, "Close"),
-  ];
-  const form = make(
-    "form",
-    { method: "dialog" },
-    make("h2", {}, "Share this simulation"),
-    make("p", { className: "hint" }, "Whoever has the link can open this one simulation, until you revoke it."),
-    field,
-    make("menu", {}, ...buttons),
-  );
-  const dialog = make("dialog", { id: "share-dialog", ariaLabel: "Share this simulation" }, form);
-  document.body.append(dialog);
-  Object.assign(byId("share"), { hidden: false, onclick: () => dialog.showModal() });
+function tellOfMoreAccess(role) {
+  const cookie = document.cookie.split("; ").find((pair) => pair.startsWith(`${OPENED}=`));
+  const [opened, id] = cookie?.slice(OPENED.length + 1).split(".") ?? [];
+  if (id !== simulationID()) return;
+  document.cookie = `${OPENED}=; path=/; max-age=0`;
+  if (opened === role) return;
+  const why = role === "owner" ? "you own this simulation" : "this browser has also opened a link to steer";
+  const text = `This is a link to ${opened}, but ${why}, so you can do more here. To see what others will, open it in a private window.`;
+  notify(text, { stay: true });
 }
