@@ -100,7 +100,7 @@ type rig struct {
 
 func start(t testing.TB, o Options) *rig {
 	t.Helper()
-	o.Models, o.Addr = testModels(), "127.0.0.1:0"
+	o.Models, o.Addr = append(o.Models, testModels()...), "127.0.0.1:0"
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
@@ -242,12 +242,13 @@ func parse[T any](r reply) (value T) {
 }
 
 type seenStatus struct {
-	ID, Model, Hash, Branch, Role string
-	Step                          int64
-	LastStep                      int64   `json:"last_step"`
-	StepsPerSecond                float64 `json:"steps_per_second"`
-	Metrics                       map[string]float64
-	Warnings                      []string
+	ID, Name, Model, Hash, Branch, Role string
+	Done                                bool
+	Step                                int64
+	LastStep                            int64   `json:"last_step"`
+	StepsPerSecond                      float64 `json:"steps_per_second"`
+	Metrics                             map[string]float64
+	Warnings                            []string
 }
 
 func (r reply) status() seenStatus {

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/retick/retick/sim"
 )
@@ -84,6 +85,10 @@ func (f *partFile) columns() []sim.Column {
 			c.Type = sim.FloatColumn
 		case parquet.Boolean, parquet.Int32, parquet.Int64:
 			c.Type = sim.IntColumn
+			if logical := field.Type().LogicalType(); logical != nil {
+				whole, ok := logical.Value.(*format.IntType)
+				c.Unsigned = ok && !whole.IsSigned && whole.BitWidth == 64
+			}
 		default:
 		}
 		columns = append(columns, c)
