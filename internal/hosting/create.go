@@ -270,6 +270,7 @@ func (s *Simulation) erase() error {
 	for _, sh := range s.record.Load().Shares {
 		s.host.dropShare(sh)
 	}
+	s.journal.resize(0)
 	s.tenant.Count.release(1)
 	s.tenant.Disk.release(s.recordBytes.Swap(0))
 	return s.locked(func() error {

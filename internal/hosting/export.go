@@ -22,7 +22,7 @@ const exportsAtOnce = 2
 // Export says what to write as a run.
 type Export struct {
 	Name string
-	// Branch is the current one if it is empty, and Table is "agents".
+	// Branch is the current one if it is empty, and Table the world's first.
 	Branch, Table string
 	// From and To are the branch's first and last steps if nil, and Every is 1 if zero.
 	From, To *int64
@@ -104,7 +104,7 @@ func (e *exporter) start(tl *timeline.Timeline, room int64) error {
 	e.logger, err = export.NewLogger(options.Output(), e.cursor.World())
 	if fault, ok := errors.AsType[*sim.ConfigError](err); ok { // It names the keys of a run.
 		if fault.Key == "output_path" {
-			return errorf(Invalid, "this model has no table of agents to export; name another in table")
+			return errorf(Invalid, "this model has no table to export")
 		}
 		return errors.New(strings.ReplaceAll(err.Error(), "output_", ""))
 	}

@@ -53,11 +53,15 @@ func (s *Simulation) Join(c Caller, steer bool) (session *hub.Session, leave fun
 
 func (s *Simulation) openHub(tl *timeline.Timeline) {
 	start := time.Now()
-	s.hub = hub.New(hub.Host{
+	host := hub.Host{
 		World: newID(),
 		With:  func(work func(*timeline.Timeline) error) error { return s.with(s.life, work) },
 		Now:   func() time.Duration { return time.Since(start) },
-	}, tl)
+	}
+	if s.host.folder.durable {
+		host.Journal, host.Earlier = &s.journal, s.journal.read()
+	}
+	s.hub = hub.New(host, tl)
 	if s.player != nil {
 		s.hub.Paced(s.player.stepsPerSecond)
 	}

@@ -31,6 +31,9 @@ func (s *Simulation) measure() {
 		}
 		var history int64
 		history, disk = s.tl.Size()
+		if s.page.Session != nil {
+			history += s.page.Size()
+		}
 		s.account.observe(max(u.estimate, 2*u.state), history+u.files)
 	} else if info, err := os.Stat(s.recordingPath(s.record.Load().Generation)); err == nil {
 		disk = info.Size()

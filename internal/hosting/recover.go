@@ -74,6 +74,7 @@ func (h *Host) recoverSimulation(t *Tenant, id string) error {
 	s.seenStep.Store(s.stored.Step)
 	s.measure()
 	s.countRecord(size)
+	s.journal.count()
 	for _, sh := range r.Shares {
 		s.admit(sh)
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/retick/retick/internal/shared/hub"
-	"github.com/retick/retick/internal/viewer/link"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -35,8 +34,8 @@ type Simulation struct {
 	lock    gate
 	tl      *timeline.Timeline // nil while the simulation is on disk
 	account *account
-	hub     *hub.Hub      // nil until a client has joined
-	page    *link.Session // nil until the viewer has asked
+	hub     *hub.Hub // nil until a client has joined
+	page    page     // empty until the viewer has asked
 	// foreign marks a timeline that the host was handed, and could not open again.
 	foreign  bool
 	stored   place
@@ -47,6 +46,8 @@ type Simulation struct {
 	lost     string // says which steps a power cut took
 	metrics  sim.Metrics
 	audience audience
+
+	journal journal
 
 	amending    sync.Mutex
 	closed      bool
@@ -66,6 +67,7 @@ func (t *Tenant) newSimulation(id string, r *record) *Simulation {
 		turn: make(gate, 1), looking: make(gate, 1), lock: make(gate, 1),
 	}
 	s.life, s.end = context.WithCancelCause(t.host.life)
+	s.journal.sim = s
 	s.record.Store(r)
 	return s
 }
@@ -144,7 +146,7 @@ func (s *Simulation) letGo() error {
 		s.hub.Close()
 		s.hub = nil
 	}
-	return s.sleep()
+	return errors.Join(s.journal.close(), s.sleep())
 }
 
 // shut makes sure that a simulation whose life has ended writes nothing more.

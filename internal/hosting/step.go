@@ -59,7 +59,7 @@ func (a *advance) some(tl *timeline.Timeline, deadline time.Time) (done bool, er
 		if sim.Done(tl.World()) {
 			return true, nil
 		}
-		if err = s.step(tl, a.First); isKind(err, OverQuota) && s.page != nil {
+		if err = s.step(tl, a.First); isKind(err, OverQuota) && s.page.Session != nil {
 			// The viewer's worlds must not cost a run its room. It makes them again if it can.
 			if err = s.closePage(); err == nil {
 				err = s.step(tl, a.First)

@@ -41,7 +41,7 @@ func TestEveryTableIsReachedByName(t *testing.T) {
 	equal(t, "the table", r.get(path+"/tables/odd").ok(), `{"bits":[18446744073709551615],"age":[null]}`+"\n")
 	r.get(path+"/tables/od").refused(422, `"odd"`)
 	equal(t, "the state of a model without agents", r.get(path+"/state").ok(), "{}\n")
-	r.post(path+"/export", `{"name": "none"}`).refused(422, "table")
+	r.post(path+"/export", `{"name": "none", "table": "od"}`).refused(422, `"odd"`)
 	r.post(path+"/export", `{"name": "odd", "table": "odd"}`).ok()
 	equal(t, "the run", r.get("/v1/runs/odd/frames?columns=bits,age").ok(), "[\n"+`{"bits":18446744073709551615,"age":null}`+"\n]\n")
 	equal(t, "as CSV", r.get("/v1/runs/odd/frames?columns=bits&format=csv").ok(), "bits\n18446744073709551615\n")

@@ -67,9 +67,7 @@ func (s *school) window(t *testing.T, address string) *browsertest.Page {
 		_, err := chromedp.Call(ctx, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
 		return err
 	}))
-	// Compiling shaders in software would take most of the time.
-	p.Prepare(`const real = HTMLCanvasElement.prototype.getContext;
-		HTMLCanvasElement.prototype.getContext = function (kind, ...more) { return kind === "webgl2" ? null : real.call(this, kind, ...more); }`)
+	p.Prepare(browsertest.WithoutWebGL)
 	p.Allow("status of 4")
 	p.Go(address)
 	return p
@@ -87,7 +85,6 @@ func TestATeacherRunsAClassInABrowser(t *testing.T) {
 	teacher.Click("#dead-end a")
 	teacher.Enter("#token", "wrong")
 	teacher.WaitText("[role=alert]", "That token is wrong, or was revoked.")
-	SHOT(teacher, "login")
 	teacher.Enter("#token", strings.TrimPrefix(s.teacher.header.Get("Authorization"), "Bearer "))
 	teacher.WaitText("#model", "walk")
 	equal(t, "cookies that scripts can read", teacher.Eval("document.cookie"), "")
@@ -105,18 +102,15 @@ func TestATeacherRunsAClassInABrowser(t *testing.T) {
 	teacher.Enter("#new-name", name)
 	teacher.WaitText("#simulations strong", name)
 	teacher.WaitText("#simulations time", s.simulations()[1].Created.Local().Format("2006"))
-	SHOT(teacher, "lobby")
 	for _, answer := range []string{"#cancel", "#confirm"} {
 		equal(t, "simulations before the answer", len(s.simulations()), 2)
 		teacher.Wait(`!document.querySelector("#question")`)
 		teacher.Click("#simulations li:last-child [name=delete]")
-		SHOT(teacher, "delete")
 		teacher.Click(answer)
 	}
 	teacher.Wait(`document.querySelectorAll("#simulations li").length === 1`)
 	teacher.Go(s.proxy.URL + "/?sim=" + filepath.Base(first))
 	teacher.WaitText("#dead-end", "This simulation is not here")
-	SHOT(teacher, "missing")
 	teacher.Click("#dead-end a")
 	teacher.Click("#simulations a")
 	teacher.WaitText("#summary", name)
@@ -129,10 +123,8 @@ func TestATeacherRunsAClassInABrowser(t *testing.T) {
 		teacher.WaitText("#shares li:last-child", role+"group "+role)
 		links[role] = teacher.Eval(`document.querySelector("#share-url").value`)
 	}
-	SHOT(teacher, "share")
 	teacher.Go(links["watch"])
 	teacher.WaitText("#notice", "you own this simulation")
-	SHOT(teacher, "own")
 
 	pupil := s.window(t, links["steer"])
 	pupil.WaitText("#model", "fish")
@@ -159,7 +151,6 @@ func TestATeacherRunsAClassInABrowser(t *testing.T) {
 	}
 	pupil.Go(links["watch"])
 	pupil.WaitText("h1", revoked)
-	SHOT(pupil, "revoked")
 
 	teacher.Click("#share-dialog menu button:last-child")
 	teacher.Click("#logout")

@@ -26,12 +26,12 @@ func TestWorldsShareOneQuotaAsTheyGrow(t *testing.T) {
 	rows := "x,y" + strings.Repeat(`\n1,1`, 400)
 	var refusals int
 	for range 8 {
-		answer := r.post("/v1/simulations", `{"config": {"init_file": "a", "controller": "flocking"}, "files": {"a": "`+rows+`"}}`)
+		answer := r.post("/v1/simulations", `{"config": {"init_file": "a", "controller": "flocking", "comm_range": 10}, "files": {"a": "`+rows+`"}}`)
 		if answer.code == http.StatusCreated {
 			answer = r.post(answer.header.Get("Location")+"/step", `{"steps": 2}`)
 		}
 		if answer.code != http.StatusOK {
-			answer.refused(429, "comm_range")
+			answer.refused(429, "with a lower num_agents")
 			refusals++
 		}
 	}

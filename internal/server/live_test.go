@@ -246,7 +246,6 @@ func TestLiveClientOutlivesARestart(t *testing.T) {
 	data := t.TempDir()
 	first := start(t, Options{Data: data})
 	path := first.createOf("fish", pond)
-	first.post(path+"/play", `{"steps_per_second": 100}`).ok()
 	// The server comes back on another port, so the client's connections are steered there.
 	var address atomic.Value
 	address.Store(strings.TrimPrefix(first.url, "http://"))
@@ -254,6 +253,11 @@ func TestLiveClientOutlivesARestart(t *testing.T) {
 		return new(net.Dialer).DialContext(ctx, network, address.Load().(string))
 	}}}
 	c := joinLive(t, first.url+path, client.Options{Mode: client.Fat, HTTPClient: steered})
+	waiting, err := c.Send(crumb(2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the input was waiting", func() bool { return strings.Contains(first.post(path+"/view/status", "").ok(), `"food"`) })
 	first.halt()
 	if err := c.Watch(patience(t), func(v client.View) bool { return v.Online }); err != nil {
 		t.Fatal(err)
@@ -264,8 +268,12 @@ func TestLiveClientOutlivesARestart(t *testing.T) {
 	}
 	second := start(t, Options{Data: data})
 	address.Store(strings.TrimPrefix(second.url, "http://"))
-	if _, err := receipt.Wait(patience(t)); err != nil {
-		t.Fatal(err)
+	second.post(path+"/play", `{"steps_per_second": 100}`).ok()
+	for _, each := range []*client.Receipt{waiting, receipt} {
+		if _, err := each.Wait(patience(t)); err != nil {
+			t.Fatal(err)
+		}
 	}
 	meet(t, second.caller, path, c)
+	equal(t, "crumbs", strings.Count(second.post(path+"/view/status", "").ok(), `"food"`), 2)
 }

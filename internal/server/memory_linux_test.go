@@ -60,9 +60,9 @@ func TestAnyMixOfRequestsStaysWithinTwiceTheQuota(t *testing.T) {
 		fmt.Fprintf(&bunch, `%g,%g\n`, float64(i%25)/10, float64(i/25)/10)
 	}
 	worlds := []string{
-		`{"config": {"init_file": "a", "controller": "flocking"}, "files": {"a": "x,y\n` + bunch.String() + `"}}`,
+		`{"config": {"init_file": "a", "controller": "flocking", "comm_range": 10}, "files": {"a": "x,y\n` + bunch.String() + `"}}`,
 		`{"config": {"num_agents": 200, "comm_range": 1000, "comm_message_size": 1024}}`,
-		`{"config": {"num_agents": 2000, "comm_latency_steps": 40}}`,
+		`{"config": {"num_agents": 2000, "comm_range": 5, "comm_latency_steps": 40}}`,
 		`{"config": {"num_agents": 8000}}`,
 		`{"model": "life", "config": {"width": 500, "height": 500}}`,
 		`{"model": "walk", "config": {"agents": 200000}}`,

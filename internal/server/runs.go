@@ -5,7 +5,7 @@ import "github.com/retick/retick/internal/hosting"
 type exportRequest struct {
 	Name    string   `json:"name" doc:"Of the run."`
 	Branch  string   `json:"branch,omitempty" doc:"The current one unless given."`
-	Table   string   `json:"table,omitempty" doc:"agents unless given."`
+	Table   string   `json:"table,omitempty" doc:"The first of the world's tables unless given."`
 	From    *whole   `json:"from,omitempty" minimum:"0" doc:"The first step. That of the timeline unless given."`
 	To      *whole   `json:"to,omitempty" minimum:"0" doc:"The last step. That of the branch unless given."`
 	Every   whole    `json:"every,omitempty" minimum:"1" default:"1" doc:"The steps from one part to the next."`

@@ -23,6 +23,9 @@ type Host struct {
 	With func(func(*timeline.Timeline) error) error
 	// Now is the time since any fixed moment.
 	Now func() time.Duration
+	// Journal, if set, outlives the hub. Earlier is what an earlier hub left in it.
+	Journal Journal
+	Earlier []byte
 }
 
 // Hub serves one simulation. Call New, Step, Jumped and Paced under the simulation's lock.
@@ -32,6 +35,10 @@ type Hub struct {
 
 	snapshots snapshots
 	pictures  pictures
+	scribe    scribe
+	// unsettled is a step that failed to reach the file, and so may be there or not. The simulation's lock guards it.
+	unsettled *attempt
+	doubtful  []*waiting
 
 	// mu guards the rest, and every Session. It is the innermost lock, and is never held for long.
 	mu       sync.Mutex
@@ -48,10 +55,13 @@ type Hub struct {
 
 // New returns the hub of a paused simulation.
 func New(host Host, tl *timeline.Timeline) *Hub {
-	return &Hub{
+	h := &Hub{
 		host: host, model: tl.Model().Describe(), next: tl.Current(), done: sim.Done(tl.World()),
-		changes: 1, sessions: map[*Session]struct{}{},
+		changes: 1, sessions: map[*Session]struct{}{}, members: members{byKey: map[string]*member{}},
 	}
+	h.recall(host.Earlier, tl)
+	h.host.Earlier = nil
+	return h
 }
 
 // Step makes the simulation's next step, with its own inputs and then those of clients that are due.
@@ -63,10 +73,7 @@ func (h *Hub) Step(tl *timeline.Timeline, own []sim.Input) error {
 	h.next = step + 1
 	h.mu.Unlock()
 
-	err := stepWith(tl, own, due)
-	if err == nil && len(due) > 0 { // A receipt acknowledges the step, so it must be in the file first.
-		err = tl.Flush()
-	}
+	err := h.stepOnRecord(tl, own, due)
 	event, done := &wire.Stepped{Step: step}, false
 	if err == nil {
 		event.Hash, done = wire.Hash(tl.Hash()), sim.Done(tl.World())
@@ -79,7 +86,6 @@ func (h *Hub) Step(tl *timeline.Timeline, own []sim.Input) error {
 		h.next = step
 		return err
 	}
-	h.queue.settle(due)
 	h.done = done
 	h.changes++
 	if h.worthLogging(event.Inputs) {
@@ -89,6 +95,37 @@ func (h *Hub) Step(tl *timeline.Timeline, own []sim.Input) error {
 		h.wakeAll()
 	}
 	return nil
+}
+
+// stepOnRecord takes a step so that, whenever the process dies, the journal and the recording together
+// tell which of the due inputs it took.
+func (h *Hub) stepOnRecord(tl *timeline.Timeline, own []sim.Input, due []*waiting) error {
+	if len(due) == 0 {
+		return stepWith(tl, own, nil)
+	}
+	a := attemptOf(tl, due)
+	if err := h.note(entry{Attempt: a}); err != nil {
+		return err
+	}
+	if err := stepWith(tl, own, due); err != nil {
+		_ = h.note(entry{Settled: true}) // Without it, the recording tells the same.
+		return err
+	}
+	if err := tl.Flush(); err != nil { // A receipt acknowledges the step, so it must be in the file first.
+		h.unsettled, h.doubtful = a, due
+		return err
+	}
+	h.settle(due)
+	return nil
+}
+
+// settle tells the senders of a step's inputs how they fared, and then the journal.
+func (h *Hub) settle(due []*waiting) {
+	receipts := receiptsOf(due)
+	h.mu.Lock()
+	h.queue.settle(due)
+	h.mu.Unlock()
+	_ = h.note(entry{Settled: true, Receipts: receipts}) // Without it, the recording tells the same.
 }
 
 // worthLogging spares the simulation the encoding of many agents' actions while no client holds the world.
@@ -107,6 +144,17 @@ func (h *Hub) worthLogging(inputs []sim.Input) bool {
 
 // Jumped says that the simulation stands somewhere that no step led to. Waiting inputs move with it.
 func (h *Hub) Jumped(tl *timeline.Timeline) {
+	if h.unsettled != nil { // The timeline has been read back from its file.
+		held, _ := h.unsettled.applied(tl)
+		var taken []*waiting
+		for i, w := range h.doubtful {
+			if held[i] && w.from != nil {
+				taken = append(taken, w)
+			}
+		}
+		h.unsettled, h.doubtful = nil, nil
+		h.settle(taken)
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.model, h.next, h.done = tl.Model().Describe(), tl.Current(), sim.Done(tl.World())

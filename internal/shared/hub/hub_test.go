@@ -181,8 +181,8 @@ func TestAbsentClientsAreForgottenWatchersFirst(t *testing.T) {
 	for who := range 3 * maxAbsent {
 		r.join(wire.Thin, who+1).Leave()
 	}
-	if back := r.join(wire.Thin, 0); len(r.members.bySecret) != maxAbsent || back.member != steerer.member {
-		t.Errorf("%d clients are remembered, and the one that steered is now %s", len(r.members.bySecret), back.member.sender)
+	if back := r.join(wire.Thin, 0); len(r.members.byKey) != maxAbsent || back.member != steerer.member {
+		t.Errorf("%d clients are remembered, and the one that steered is now %s", len(r.members.byKey), back.member.Sender)
 	}
 }
 

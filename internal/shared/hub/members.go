@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,11 +17,13 @@ const maxAbsent = 1024
 // member is a client, over all of its connections. Its receipts are why an input that is sent
 // again is not applied again.
 type member struct {
-	secret, sender string
-	session        *Session // nil while it is absent
-	last           int64    // the number of its newest input
-	receipts       []slot   // of its last [wire.Window] inputs, by number modulo that
-	queuedBytes    int
+	knownMember
+	// steers is set once it has connected with the right to, and recalled if an earlier hub knew it.
+	steers, recalled bool
+	session          *Session // nil while it is absent
+	last             int64    // the number of its newest input
+	receipts         []slot   // of its last [wire.Window] inputs, by number modulo that
+	queuedBytes      int
 }
 
 type slot struct {
@@ -46,14 +49,15 @@ func (m *member) tell(r wire.Receipt) {
 }
 
 type members struct {
-	bySecret map[string]*member
-	absent   []*member // longest absent first
-	joined   int64
+	byKey  map[string]*member // by the hash of the secret, which a journal may hold
+	absent []*member          // longest absent first
+	joined int64
 }
 
 // join returns the member that a greeting comes from, who may be new.
-func (ms *members) join(hello *wire.Hello, via string) *member {
-	if m := ms.bySecret[hello.Secret]; m != nil {
+func (ms *members) join(hello *wire.Hello, via, world string) *member {
+	key := fmt.Sprintf("%x", sha256.Sum256([]byte(hello.Secret)))
+	if m := ms.byKey[key]; m != nil {
 		ms.absent = slices.DeleteFunc(ms.absent, func(other *member) bool { return other == m })
 		return m
 	}
@@ -67,11 +71,8 @@ func (ms *members) join(hello *wire.Hello, via string) *member {
 		name = via + "/" + name
 	}
 	ms.joined++
-	m := &member{secret: hello.Secret, sender: fmt.Sprintf("%s#%d", name, ms.joined)}
-	if ms.bySecret == nil {
-		ms.bySecret = map[string]*member{}
-	}
-	ms.bySecret[m.secret] = m
+	m := &member{knownMember: knownMember{Key: key, Sender: fmt.Sprintf("%s#%d", name, ms.joined), Since: world}}
+	ms.byKey[key] = m
 	return m
 }
 
@@ -81,7 +82,14 @@ func (ms *members) leave(m *member) {
 		return
 	}
 	// Those who only watched have least to lose.
-	i := max(slices.IndexFunc(ms.absent[:maxAbsent/2], func(m *member) bool { return m.last == 0 }), 0)
-	delete(ms.bySecret, ms.absent[i].secret)
-	ms.absent = slices.Delete(ms.absent, i, i+1)
+	i := max(slices.IndexFunc(ms.absent[:maxAbsent/2], func(m *member) bool { return len(m.receipts) == 0 }), 0)
+	ms.forget(ms.absent[i])
+}
+
+// forget drops an absent member, which may be nil or forgotten already.
+func (ms *members) forget(m *member) {
+	if i := slices.Index(ms.absent, m); i >= 0 {
+		delete(ms.byKey, m.Key)
+		ms.absent = slices.Delete(ms.absent, i, i+1)
+	}
 }

@@ -42,7 +42,7 @@ type queue struct {
 func (h *Hub) take(s *Session, submit *wire.Submit) {
 	m := s.member
 	w := &waiting{from: m, allowed: s.Allowed, Queued: wire.Queued{N: submit.N, Step: max(submit.Step, h.next), Input: submit.Input}}
-	w.Input.Sender = m.sender
+	w.Input.Sender = m.Sender
 	err := h.model.CheckInput(w.Input)
 	switch {
 	case !s.steer:
@@ -84,19 +84,28 @@ func (q *queue) due(step int64) (due []*waiting) {
 	return due
 }
 
-// settle removes the inputs of a step that was made, and tells their senders.
-func (q *queue) settle(due []*waiting) {
-	if len(due) == 0 {
-		return
-	}
+// receiptsOf returns the outcomes of the inputs of a step that was made.
+func receiptsOf(due []*waiting) (all []receipt) {
 	for _, w := range due {
 		outcome := wire.Applied
 		if w.refusal != nil {
 			outcome = wire.Refused
 		}
+		all = append(all, receipt{w.receipt(outcome, w.refusal), w.Input.Sender})
+	}
+	return all
+}
+
+// settle removes the inputs of a step that was made, and tells their senders.
+func (q *queue) settle(due []*waiting) {
+	if len(due) == 0 {
+		return
+	}
+	for i, r := range receiptsOf(due) {
+		w := due[i]
 		q.bytes -= w.bytes()
 		w.from.queuedBytes -= w.bytes()
-		w.from.tell(w.receipt(outcome, w.refusal))
+		w.from.tell(r.Receipt)
 		w.from = nil
 	}
 	q.inputs = slices.DeleteFunc(q.inputs, func(w *waiting) bool { return w.from == nil })

@@ -29,7 +29,8 @@ func (s *Session) Next() (packet []byte, wait time.Duration, err error) {
 func (s *Session) appendAnswers(packet []byte) []byte {
 	if s.greet {
 		packet = wire.Append(packet, &wire.Welcome{
-			Version: wire.Version, World: s.hub.host.World, Sender: s.member.sender, Steer: s.steer, Model: s.hub.model,
+			Version: wire.Version, World: s.hub.host.World, Sender: s.member.Sender, Since: s.member.Since,
+			Steer: s.steer, Model: s.hub.model,
 		})
 	}
 	if s.ping != 0 {

@@ -101,6 +101,9 @@ func (s *Session) Receive(packet []byte) error {
 		if err := s.handle(m); err != nil {
 			return err
 		}
+		if _, hello := m.(*wire.Hello); hello && s.steer {
+			s.hub.noteMember(s.member)
+		}
 	}
 	s.wake()
 	return nil
@@ -160,7 +163,8 @@ func (s *Session) hello(m *wire.Hello) error {
 	if m.World == s.hub.host.World {
 		s.at.seq = m.Seq
 	}
-	s.member, s.greet = s.hub.members.join(m, s.via), true
+	s.member, s.greet = s.hub.members.join(m, s.via, s.hub.host.World), true
+	s.member.steers = s.member.steers || s.steer
 	if old := s.member.session; old != nil {
 		old.replaced = true
 		old.wake()
@@ -171,13 +175,14 @@ func (s *Session) hello(m *wire.Hello) error {
 
 func (s *Session) submit(m *wire.Submit) error {
 	from := s.member
-	if m.N < 1 || m.N == math.MaxInt64 || from.last > 0 && m.N > from.last+1 {
+	// After a restart a client sends again only those that were unanswered, which leaves gaps.
+	if m.N < 1 || m.N == math.MaxInt64 || from.last > 0 && m.N > from.last+1 && !from.recalled {
 		return wire.Close(wire.CodeMalformed, "input %d does not follow input %d", m.N, from.last)
 	}
 	switch held := from.slot(m.N); {
 	case held.N == m.N:
 		from.tell(held.Receipt)
-	case m.N <= from.last:
+	case m.N <= max(from.last, held.N):
 		return wire.Close(wire.CodeMalformed, "input %d is too old to send again", m.N)
 	case held.Outcome == wire.Waiting:
 		return wire.Close(wire.CodeTooFast, "more than %d inputs are waiting", wire.Window)

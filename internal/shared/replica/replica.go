@@ -5,6 +5,7 @@
 package replica
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -127,7 +128,7 @@ func (m *Machine) welcomed(w *wire.Welcome) error {
 	if w.World != m.welcome.World {
 		m.mirror.following = false
 	}
-	if w.World != m.welcome.World || w.Sender != m.welcome.Sender {
+	if cmp.Or(w.Since, w.World) != cmp.Or(m.welcome.Since, m.welcome.World) || w.Sender != m.welcome.Sender {
 		m.outbox.forgotten()
 	}
 	m.welcome, m.conn.welcomed, m.conn.failures = *w, true, 0

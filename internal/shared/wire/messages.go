@@ -46,9 +46,12 @@ type Welcome struct {
 	// World names this run of events. It changes when the server restarts.
 	World string `json:"world"`
 	// Sender marks this client's inputs. It changes only if the server has forgotten the client.
-	Sender string          `json:"sender"`
-	Steer  bool            `json:"steer"`
-	Model  sim.Description `json:"model"`
+	Sender string `json:"sender"`
+	// Since is the World in which the server first met this client. While it and Sender stay the same,
+	// the server has all of the client's receipts, even after a restart.
+	Since string          `json:"since,omitempty"`
+	Steer bool            `json:"steer"`
+	Model sim.Description `json:"model"`
 }
 
 // Outcome is what has become of an input.

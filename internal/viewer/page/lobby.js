@@ -51,7 +51,7 @@ function entry({ id, name = "", model, step, created, ended }) {
   const link = make(
     "a",
     { href: `?${new URLSearchParams({ sim: id })}` },
-    ...card(title, `${ended ? "Ended at step" : "Step"} ${formatNumber(step)} of ${model}`),
+    ...card(title, `${ended ? "Ended at step" : "Step"} ${formatNumber(step)} · ${model}`),
     make("time", { className: "hint", dateTime: created }, formatDate(created)),
   );
   return make("li", {}, link, make("menu", {}, ...buttons));
