@@ -24,7 +24,9 @@ Without a radio a step does almost nothing, so that row shows what a call itself
 The environments run episodes of 100 steps with random float32 actions, resets included, and times are per step of all agents.
 Retick runs ` + "`coverage`" + ` in an open plane, with every other agent delivered by the radio and observed. The peers, from PyPI, run
 ` + "`simple_spread`" + ` with continuous actions and as many agents. The work differs: theirs has as many landmarks as agents and
-contact forces, and ours a radio and peers' velocities and ages, sorted by distance. ` + "`VectorEnv`" + ` and VMAS both have all the cores.`
+contact forces, and ours a radio and peers' velocities and ages, sorted by distance. ` + "`VectorEnv`" + ` and VMAS both have all the cores.
+The task written in numpy is an object whose ` + "`reward(batch)`" + ` gives each agent minus its distance to the centroid, in the same
+1,024 worlds.`
 
 func pythonSuite(r *report) error {
 	p, err := startPython()
@@ -41,13 +43,18 @@ func pythonSuite(r *report) error {
 		return err
 	}
 	few, many, worlds := map[string]any{"agents": 3}, map[string]any{"agents": 30}, map[string]any{"worlds": 1024, "agents": 8}
+	paying := func(reward string) side {
+		return p.side("vector_env", map[string]any{"worlds": 1024, "agents": 8, "reward": reward}, 200)
+	}
 	for _, c := range []struct {
 		name         string
 		ours, theirs side
+		target       target
 	}{
-		{"`parallel_env`, 3 agents, against MPE", p.side("parallel_env", few, 5000), p.side("mpe", few, 500)},
-		{"`parallel_env`, 30 agents, against MPE", p.side("parallel_env", many, 1000), p.side("mpe", many, 100)},
-		{"`VectorEnv`, 1,024 worlds of 8 agents, against VMAS", p.side("vector_env", worlds, 100), p.side("vmas", worlds, 100)},
+		{"`parallel_env`, 3 agents, against MPE", p.side("parallel_env", few, 5000), p.side("mpe", few, 500), atLeast(5)},
+		{"`parallel_env`, 30 agents, against MPE", p.side("parallel_env", many, 1000), p.side("mpe", many, 100), atLeast(5)},
+		{"`VectorEnv`, 1,024 worlds of 8 agents, against VMAS", p.side("vector_env", worlds, 100), p.side("vmas", worlds, 100), atLeast(6)},
+		{"`VectorEnv` with a task written in numpy, against the same task built in", paying("own"), paying("rendezvous"), atLeast(0.6)},
 	} {
 		if !r.wants(c.name) {
 			continue
@@ -56,7 +63,7 @@ func pythonSuite(r *report) error {
 		if err != nil {
 			return err
 		}
-		r.row(c.name, times[0].in(" µs"), times[1].in(" µs"), times[1].over(times[0]), "×", atLeast(5))
+		r.row(c.name, times[0].in(" µs"), times[1].in(" µs"), times[1].over(times[0]), "×", c.target)
 	}
 	return nil
 }

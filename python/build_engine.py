@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,19 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 LIBRARY = "libretick" + {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
 COMMAND = "retick.exe" if sys.platform == "win32" else "retick"
+MACOS = "12.0"  # The oldest that Go runs on.
+
+
+def platform_tag(platform: str, library: bytes) -> str:
+    """Return the tag of the systems that can load the library. The command is static."""
+    if platform.startswith("macosx"):
+        # Python may be universal2, but the library has one architecture, which its header names.
+        machine = "arm64" if library[4:8] == b"\x0c\0\0\x01" else "x86_64"
+        return f"macosx_{MACOS.replace('.', '_')}_{machine}"
+    needs = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", library)]
+    if platform.startswith("linux") and needs:
+        return f"manylinux_2_{max(17, *needs)}_{platform.removeprefix('linux-')}"
+    return re.sub("[-.]", "_", platform)
 
 
 class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -42,8 +56,8 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
             build_data["force_include"][str(out / LIBRARY)] = f"retick/{LIBRARY}"
         build_data["shared_scripts"][str(out / COMMAND)] = COMMAND
         # The library is loaded with ctypes, so one wheel serves every version of Python.
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-        build_data.update(pure_python=False, tag=f"py3-none-{platform}")
+        tag = platform_tag(sysconfig.get_platform(), (out / LIBRARY).read_bytes())
+        build_data.update(pure_python=False, tag=f"py3-none-{tag}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         """Remove what was built outside the source tree."""
@@ -55,5 +69,5 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
         )
 
     def _go(self, *args: str, cgo: bool) -> None:
-        env = os.environ | {"CGO_ENABLED": str(int(cgo))}
+        env = os.environ | {"CGO_ENABLED": str(int(cgo)), "MACOSX_DEPLOYMENT_TARGET": MACOS}
         subprocess.run(["go", *args], cwd=self.root, env=env, check=True)

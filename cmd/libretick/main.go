@@ -14,10 +14,16 @@ import (
 	"unsafe"
 
 	"github.com/retick/retick/internal/builtin"
+	"github.com/retick/retick/internal/core/buildinfo"
 	"github.com/retick/retick/internal/python/binding"
 )
 
 var engine = binding.NewEngine(builtin.Models())
+
+// retickLoadedFrom tells the library its own file, which recordings hold the fingerprint of.
+//
+//export retickLoadedFrom
+func retickLoadedFrom(path *C.char) { buildinfo.LoadedFrom(C.GoString(path)) }
 
 // retickCall makes one call on the caller's memory. It returns nil, or a reply behind its
 // 8-byte size, which the caller frees.

@@ -1,9 +1,10 @@
 """Deterministic multi-agent simulation, with the engine in this process.
 
-``retick.pettingzoo`` has the learning environments, and ``retick.leviathan`` serves code that was
-written for Leviathan's binding. The engine is loaded at first use, not at import.
+``retick.pettingzoo`` and ``retick.torchrl`` have learning environments, and ``retick.leviathan``
+serves code written for Leviathan's binding. The engine is loaded at first use, not at import.
 """
 
+from retick._batch import Batch
 from retick._errors import (
     ClosedError,
     ConfigError,
@@ -14,7 +15,7 @@ from retick._errors import (
     SimulationError,
 )
 from retick._history import Branch, Difference, FieldDifference, diff
-from retick._peers import Peers
+from retick._peers import Peers, Sightings
 from retick._simulation import Simulation
 from retick._sweep import SweepSummary, rerun, sweep
 from retick._vector import VectorEnv
@@ -22,6 +23,7 @@ from retick._vector import VectorEnv
 __version__ = "0.1.0"
 
 __all__ = [
+    "Batch",
     "Branch",
     "ClosedError",
     "ConfigError",
@@ -32,6 +34,7 @@ __all__ = [
     "RecordingError",
     "RetickError",
     "RetickWarning",
+    "Sightings",
     "Simulation",
     "SimulationError",
     "SweepSummary",

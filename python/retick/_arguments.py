@@ -14,6 +14,7 @@ from retick._errors import ConfigError, InputError
 from retick._tables import TableName, is_table, name_table
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Path = str | os.PathLike[str]
 
 
@@ -87,7 +88,8 @@ def action_rows(actions: ByAgent) -> tuple[bytes | None, Floats]:
 def power_rows(transmit: ByAgent) -> tuple[bytes | None, Floats]:
     """Return one number for each agent as :func:`rows_by_agent` does."""
     if isinstance(transmit, Mapping):
-        return rows_by_agent("transmit", {agent: [power] for agent, power in transmit.items()}, 1)
+        rows: dict[int, Any] = {agent: [power] for agent, power in transmit.items()}
+        return rows_by_agent("transmit", rows, 1)
     return None, numbers("transmit", transmit, (None,))[:, None]
 
 
@@ -116,6 +118,14 @@ def whole(name: str, value: Any, least: int | None = None) -> int:
     if number not in _INT64 or (least is not None and number < least):
         raise InputError(f"{name} is out of range: {number}")
     return number
+
+
+def count(name: str, value: object, least: int) -> int:
+    """Return an option that is a whole number."""
+    try:
+        return whole(name, int(value) if isinstance(value, str) else value, least)
+    except ValueError:
+        raise ConfigError(f"{name}: {value!r:.40} is not a whole number from {least} up") from None
 
 
 def column(name: str, values: ArrayLike) -> tuple[dict[str, Any], bytes]:

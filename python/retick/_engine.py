@@ -82,7 +82,9 @@ class _Program(Engine):
         with theirs:
             theirs.setblocking(True)  # Whatever socket.setdefaulttimeout says.
             try:
-                self._process = subprocess.Popen([self._binary, "python-engine"], stdin=theirs)
+                self._process = subprocess.Popen(
+                    [self._binary, "python-engine"], stdin=theirs.fileno()
+                )
             except OSError as error:
                 ours.close()
                 raise ConfigError(f"program: cannot run {self._binary}: {error.strerror}") from None

@@ -17,9 +17,11 @@ PATH = Path(__file__).with_name("libretick" + _SUFFIX)
 
 # Ctrl-C reaches the whole process group, and is the caller's to act on.
 _SERVE = """
-import ctypes, signal, sys
+import ctypes, os, signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
-ctypes.CDLL(sys.argv[1]).retickServe(int(sys.argv[2]))
+library = ctypes.CDLL(sys.argv[1])
+library.retickLoadedFrom(os.fsencode(sys.argv[1]))
+library.retickServe(int(sys.argv[2]))
 """
 
 _lock = threading.Lock()
@@ -56,6 +58,7 @@ def _load() -> ctypes.CDLL:
         raise RetickError(
             f"cannot load the engine ({error}); install the package with `pip install .`"
         ) from error
+    opened.retickLoadedFrom(os.fsencode(PATH))
     # retick_call declares no argument types, since checking them would double the cost of a call.
     opened.retick_call.restype = ctypes.c_void_p
     if sys.platform != "win32":

@@ -1,8 +1,8 @@
-"""Every agent's peer view, as flat arrays."""
+"""Every agent's peer view, and what it senses, as flat arrays."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,27 @@ class Peers:
     """Steps since the bundle was sent."""
     message: NDArray[np.float64]
     """(E, comm_message_size)."""
+    rssi_dbm: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    """How strongly the bundle arrived. It is NaN unless ``comm_channel`` is ``shared``."""
 
     def __len__(self) -> int:
         """Return the number of entries, E."""
         return len(self.receiver)
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    """A row for each agent that another senses, sorted by the one that senses."""
+
+    agent: NDArray[np.int64]
+    other: NDArray[np.int64]
+    kind: NDArray[np.str_]
+    """The other's kind, which is ``agent`` in a swarm without kinds."""
+    offset: NDArray[np.float64]
+    """(E, 3): the way from the agent to the other."""
+    velocity: NDArray[np.float64]
+    """(E, 3): the other's velocity."""
+
+    def __len__(self) -> int:
+        """Return the number of rows, E."""
+        return len(self.agent)

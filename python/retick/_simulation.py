@@ -32,7 +32,7 @@ from retick._engine import BUILT_IN, Engine, connect
 from retick._errors import InputError, RetickWarning
 from retick._handle import Handle, Maker
 from retick._history import Branch
-from retick._peers import Peers
+from retick._peers import Peers, Sightings
 from retick._tables import folder
 
 _Self = TypeVar("_Self", bound="Simulation")
@@ -285,6 +285,33 @@ class Simulation:
         """Return which agents have failed, (n,)."""
         return np.frombuffer(self._array("faulty"), np.bool_)
 
+    def get_memory(self) -> dict[str, NDArray[Any]]:
+        """Return the arrays that ``step(memory=)`` has put in the state, as of the present step."""
+        reply, arrays = self._handle.call("memory"), {}
+        for (name, form), cells in zip(reply.value, reply.arrays, strict=True):
+            dtype, _, lengths = form.rstrip("]").partition("[")
+            shape = [int(length) for length in lengths.split(",") if length]
+            arrays[name] = np.frombuffer(cells).reshape(shape).astype(dtype)
+        return arrays
+
+    def get_kinds(self) -> NDArray[np.str_]:
+        """Return the name of each agent's kind, (n,). It needs the key ``kinds``."""
+        reply = self._handle.call("kinds")
+        names: NDArray[np.str_] = np.array(reply.value)[np.frombuffer(reply.arrays[0], np.uint8)]
+        return names
+
+    def get_rays(self) -> Floats:
+        """Return each agent's distances to obstacles, (n, sensor_rays)."""
+        reply = self._handle.call("rays")
+        return np.frombuffer(reply.arrays[0]).reshape(reply.value)
+
+    def sensed(self) -> Sightings:
+        """Return what each agent's sensors show of the others, now and without the radio."""
+        reply = self._handle.call("sensed")
+        agent, other, kind = (np.frombuffer(a, np.int64) for a in reply.arrays[:3])
+        offset, velocity = (np.frombuffer(a).reshape(-1, 3) for a in reply.arrays[3:])
+        return Sightings(agent, other, np.array(reply.value)[kind], offset, velocity)
+
     def comm_edges(self) -> NDArray[np.int64]:
         """Return (E, 2) senders and receivers: this step's sends that survived the cap and loss."""
         return np.frombuffer(self._array("edges"), np.int32).reshape(-1, 2).astype(np.int64)
@@ -295,7 +322,8 @@ class Simulation:
         receiver, sender, age = (np.frombuffer(a, np.int64) for a in reply.arrays[:3])
         position, offset, velocity = (np.frombuffer(a).reshape(-1, 3) for a in reply.arrays[3:6])
         message = np.frombuffer(reply.arrays[6]).reshape(len(age), reply.value)
-        return Peers(receiver, sender, position, offset, velocity, age, message)
+        rssi_dbm = np.frombuffer(reply.arrays[7])
+        return Peers(receiver, sender, position, offset, velocity, age, message, rssi_dbm)
 
     @overload
     def render(self, mode: Literal["rgb_array"] = ..., *, size: int = ...) -> NDArray[np.uint8]: ...
@@ -351,7 +379,7 @@ class Simulation:
         """Take the config and the state of a checkpoint of the same model."""
         if not isinstance(data, bytes | bytearray | memoryview):
             raise InputError(f"a checkpoint is bytes, not {type(data).__name__}")
-        self._handle.call("restore", {}, bytes(data))
+        self._warn(self._handle.call("restore", {}, bytes(data)))
 
     # Files and copies.
 

@@ -64,8 +64,8 @@ def _columns(key: str, table: Any) -> dict[Any, Any]:
         else:  # As DataFrame.to_dict() gives it.
             table = {name: list(cells.values()) for name, cells in table.items()}
     if isinstance(table, list | tuple):
-        names = dict.fromkeys(name for row in table for name in row)
-        return {name: [row.get(name) for row in table] for name in names}
+        header = dict.fromkeys(name for row in table for name in row)
+        return {name: [row.get(name) for row in table] for name in header}
     names = table if isinstance(table, Mapping) else table.columns
     return {name: _cells(table[name]) for name in names}
 

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+import runpy
 import shutil
+import struct
 import subprocess
 import sys
 import zipfile
@@ -43,12 +45,24 @@ def test_a_wheel_needs_no_go(root, tmp_path, wanted):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, root)
     (wheel,) = tmp_path.glob("*.whl")
     assert re.fullmatch(r"retick-.*-py3-none-(?!any).*\.whl", wheel.name)
+    if sys.platform == "linux":
+        audited = re.search(
+            r'"(manylinux_2_(\d+)_\w+)"', run(sys.executable, "-m", "auditwheel", "show", wheel)
+        )
+        assert audited[1] in wheel.name or (int(audited[2]) < 17 and "manylinux_2_17" in wheel.name)
     assert "retick/py.typed" in zipfile.ZipFile(wheel).namelist()
     venv = tmp_path / "venv"
     install(wheel, venv, env=os.environ | {"PATH": str(tmp_path)})
     assert hashes(venv) == wanted
     run("retick", "site", "fish", "--out", tmp_path / "site", env={"PATH": str(venv / "bin")})
     assert list((tmp_path / "site").rglob("*.wasm*"))
+
+
+@pytest.mark.parametrize(("cpu", "machine"), [(0x0100000C, "arm64"), (0x01000007, "x86_64")])
+def test_a_macos_wheel_names_its_one_architecture(root, cpu, machine):
+    tag = runpy.run_path(str(root / "python" / "build_engine.py"))["platform_tag"]
+    header = struct.pack("<II", 0xFEEDFACF, cpu)
+    assert tag("macosx-10.9-universal2", header) == f"macosx_12_0_{machine}"
 
 
 def test_a_git_url(root, tmp_path, wanted):

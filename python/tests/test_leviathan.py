@@ -1,6 +1,7 @@
 """Code in the style of Leviathan's binding."""
 
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -28,12 +29,28 @@ def test_no_actions_leave_the_step_to_the_controller():
     assert sim.hash() == ours.hash()
 
 
-@pytest.mark.parametrize("rate", ["1e-9", "often", "nan"])
-def test_upsets_are_refused(rate):
-    with pytest.raises(leviathan.ConfigError, match="seu_rate"):
-        leviathan.Simulation(KEYS | {"seu_rate": rate})
+def test_install_gives_the_module_with_its_boundary(monkeypatch):
+    for name in ("leviathan", "leviathan_env"):
+        monkeypatch.setitem(sys.modules, name, None)
+    leviathan.install()
+    from leviathan import Simulation
+    from leviathan_env import LeviathanEnv
+
+    sim = Simulation(KEYS | {"bound": "10"})
+    sim.set_state([[9, 0, 0]] * 3, [[6, 0, 0]] * 3, [1.0] * 3, [0] * 3, 0)
+    sim.step({0: [0, 0, 0]})
+    assert sim.get_positions()[0].tolist() == [-10, 0, 0]
+    assert sim.metrics()["seu_flips_total"] == 0
+    assert pickle.loads(pickle.dumps(sim)).hash() == sim.hash()
+    assert Simulation(KEYS | {"boundary": "open"}).config["boundary"] == "open"
+
+    env = LeviathanEnv(KEYS | {"seu_rate": "1"})
+    first = env.reset()
+    assert env.step({1: [2, 0, 0]})["velocities"][1, 0] == pytest.approx(1, rel=0.5)
+    assert env.compute_metrics()["seu_flips_total"] == 3
+    assert np.array_equal(env.reset()["positions"], first["positions"])
 
 
-def test_its_keys_are_unknown_to_retick():
-    with pytest.raises(retick.ConfigError, match="seu_rate"):
-        retick.Simulation(KEYS, seu_rate=0)
+def test_its_key_is_unknown_to_retick():
+    with pytest.raises(retick.ConfigError, match="comm_collect_edges"):
+        retick.Simulation(KEYS, comm_collect_edges=0)

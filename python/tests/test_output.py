@@ -43,7 +43,7 @@ def test_step_0_is_the_state_that_the_run_left_from(tmp_path):
             sim.step(np.full((3, 3), np.nan))
         sim.set_state(np.eye(3), np.zeros((3, 3)), np.ones(3), np.zeros(3), 0)
         sim.step()
-    assert [r["position_x"] for r in rows(tmp_path / "out.csv")[:3]] == ["1", "0", "0"]
+    assert [r["position_x"] for r in rows(tmp_path / "out.csv")[:3]] == ["1.0", "0.0", "0.0"]
     assert [p.name for p in tmp_path.iterdir()] == ["out.csv"]
 
 

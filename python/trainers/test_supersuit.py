@@ -48,3 +48,19 @@ def test_ppo_learns_rendezvous(flags, tmp_path):
     distance = {name: -float(score) for name, score in re.findall(r"(?m)^(\w+): (\S+)$", printed)}
     assert distance["learned"] < 0.5 * min(distance["random"], distance["still"])
     assert {path.name for path in tmp_path.iterdir()} == {"ppo.png", "ppo.retick"}
+
+
+def test_copies_of_an_environment_that_was_reset_differ():
+    env = parallel_env(fixed_roster=True, **KEYS)
+    env.reset()
+    envs = supersuit.concat_vec_envs_v1(
+        supersuit.pettingzoo_env_to_vec_env_v1(env), 4, base_class="gymnasium"
+    )
+    assert len(np.unique(envs.reset()[0][::3], axis=0)) == 4
+
+
+def test_frames_are_skipped():
+    env = supersuit.frame_skip_v0(parallel_env(num_agents=2), 3)
+    env.reset(seed=0)
+    env.step({agent: np.zeros(3, np.float32) for agent in env.agents})
+    assert env.unwrapped.sim.step_index == 3

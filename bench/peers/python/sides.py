@@ -68,8 +68,18 @@ def mpe(agents: int) -> Run:
     return episodes(env, 0)
 
 
-def vector_env(worlds: int, agents: int) -> Run:
-    env = retick.VectorEnv(worlds, **task(agents))
+class Gather:
+    """The built-in task rendezvous, as a user would write it."""
+
+    def reward(self, batch: retick.Batch) -> Any:
+        offsets = batch.positions - batch.positions.mean(axis=1, keepdims=True)
+        return -np.linalg.norm(offsets, axis=2)
+
+
+def vector_env(worlds: int, agents: int, reward: str = "coverage") -> Run:
+    options = task(agents)
+    options["task"] = Gather() if reward == "own" else reward
+    env = retick.VectorEnv(worlds, **options)
     env.reset(seed=0)
     script = np.random.default_rng(0).uniform(-1, 1, (EPISODE, worlds, agents, 2)).astype("f4")
 

@@ -1,12 +1,12 @@
 package binding
 
 import (
-	"cmp"
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 	"sync"
 
-	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/kit/swarmview"
 	"github.com/retick/retick/internal/python/rl"
 	"github.com/retick/retick/sim"
@@ -17,42 +17,24 @@ var batchCalls = map[string]func(*batch, request) (any, error){
 	"layout":  func(b *batch, _ request) (any, error) { return b.Layout, nil },
 	"start":   (*batch).start,
 	"act":     func(b *batch, r request) (any, error) { return nil, b.Step(cast[float64](r.in), b.outcome(r.out)) },
-	"observe": func(b *batch, r request) (any, error) { return nil, b.Observe(b.outcome(r.out)) },
+	"observe": func(b *batch, r request) (any, error) { return nil, b.Observe(cast[bool](r.in), b.outcome(r.out)) },
 	"state":   func(b *batch, r request) (any, error) { return nil, b.WriteState(cast[float32](r.out)) },
+	"gather":  (*batch).gather,
 }
 
 // batch is a task over simulations, which keep their own handles.
 type batch struct {
 	mu sync.Mutex
 	*rl.Batch
-	sims []*simulation
-}
-
-// prepareEnvironment gives the config of an environment its own defaults, and checks it for that many worlds.
-func prepareEnvironment(model sim.Model, run *config.Run, worlds int64) error {
-	values := run.Config.Values
-	bound, _ := model.Describe().Param("bound")
-	values["fault_prob"] = cmp.Or(values["fault_prob"], "0")
-	values["comm_range"] = cmp.Or(values["comm_range"], values["bound"], bound.Default)
-	estimator, ok := model.(sim.Estimator)
-	switch {
-	case worlds == 1 || !ok:
-		return nil
-	case run.Output.Path != "":
-		return sim.BadKey("output_path", "many worlds cannot write one file; pass history=True, and save the episodes that you want")
-	}
-	const overhead = 32 << 10 // A world's config, generator and timeline.
-	need, err := estimator.EstimateMemory(run.Config)
-	if most := run.Config.MaxMemory / (need + overhead); err == nil && worlds > most {
-		return sim.BadKey("num_envs", "%d such worlds need more than %d MiB of memory; the most is %d, unless you raise max_memory", worlds, run.Config.MaxMemory>>20, most)
-	}
-	return err
+	sims  []*simulation
+	share int64 // of the memory, for each world
 }
 
 func (e *Engine) newBatch(r request) (any, error) {
 	var args struct {
-		Task            rl.Task
-		Worlds          []int64
+		Task   rl.Task
+		Worlds []int64
+		// Agents is the least number of rows for a world.
 		Agents, Workers int
 	}
 	if _, err := r.decode(&args, 0); err != nil {
@@ -67,9 +49,21 @@ func (e *Engine) newBatch(r request) (any, error) {
 		b.sims, worlds[i] = append(b.sims, s), s
 	}
 	defer b.unlock()
-	err := b.lock()
+	if err := b.lock(); err != nil {
+		return nil, err
+	}
+	for _, s := range b.sims {
+		if s.swarm == nil {
+			return nil, s.notSwarm("environments")
+		}
+		args.Agents = max(args.Agents, s.agents)
+	}
+	layout, err := rl.NewLayout(args.Task, b.sims[0].swarm, args.Agents)
 	if err == nil {
-		b.Batch, err = rl.NewBatch(args.Task, worlds, args.Agents, args.Workers)
+		b.share, err = shareOfMemory(layout, b.sims)
+	}
+	if err == nil {
+		b.Batch, err = rl.NewBatch(layout, worlds, args.Workers)
 	}
 	if err != nil {
 		return nil, err
@@ -106,52 +100,94 @@ func (b *batch) call(name []byte, r request) (any, error) {
 func (b *batch) close() ([]string, error) { return nil, nil }
 
 // outcome divides the caller's memory, widest type first so that each array is aligned.
-func (b *batch) outcome(out []byte) rl.Outcome {
-	rows := len(b.sims) * b.Agents
-	return rl.Outcome{Rewards: carve[float64](&out, rows), Observations: carve[float32](&out, rows*b.Observation), Faulty: carve[bool](&out, rows)}
+func (b *batch) outcome(out []byte) (o rl.Outcome) {
+	worlds := len(out) / int(b.OutcomeBytes())
+	rows := worlds * len(b.Learners)
+	o.Rewards, o.Observations = carve[float64](&out, rows), carve[float32](&out, rows*b.Observation)
+	o.State, o.Faulty = carve[float32](&out, worlds*b.Agents*b.State), carve[bool](&out, rows)
+	o.Adjacency = cast[bool](out)
+	return o
+}
+
+// gather takes an array's bare name.
+func (b *batch) gather(r request) (any, error) {
+	var result reply
+	name := string(r.in)
+	err := b.Gather(name, func(numbers int) (_ []float64, err error) {
+		if err = b.sims[0].afford("batch."+name, 8*int64(numbers), "lower num_envs or num_agents"); err != nil {
+			return nil, err
+		}
+		var rooms [][]byte
+		result, rooms, err = blankReply(nil, 8*numbers)
+		return cast[float64](rooms[0]), err
+	})
+	return result, err
+}
+
+// episode is a row of the array that start takes.
+type episode struct {
+	world, seed, number int64
+	// fixedRadio is 1 if the world keeps its comm_seed, and changes is its place in the list of those.
+	fixedRadio, changes int64
 }
 
 // start begins an episode in each world that its array names: all of them, or after an error none.
+// It returns the key seed of every world that it started.
 func (b *batch) start(r request) (any, error) {
 	var args struct {
-		Values     map[string]string
-		Dir        folder
-		FixedRadio bool `json:"fixed_radio"`
+		Changes []map[string]string
+		Dir     folder
+		// Automatic keeps what was set in a world, since its caller has not asked for a reset.
+		Automatic bool
 	}
 	parts, err := r.decode(&args, 1)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := b.readChanges(args.Dir, args.Values)
-	if err != nil {
-		return nil, err
+	changes := make([]sim.Config, len(args.Changes))
+	for i, values := range args.Changes {
+		if changes[i], err = b.readChanges(args.Dir, values); err != nil {
+			return nil, err
+		}
 	}
-	type start struct{ world, seed, episode int64 }
-	starts, made := make([]*start, len(b.sims)), make([]*timeline.Timeline, len(b.sims))
-	for _, row := range cast[start](parts[0]) {
-		starts[row.world] = &row
+	rows := cast[episode](parts[0])
+	episodes, made, seeds := make([]*episode, len(b.sims)), make([]*timeline.Timeline, len(b.sims)), make([]int64, len(b.sims))
+	for i := range rows {
+		episodes[rows[i].world] = &rows[i]
 	}
 	_, err = b.Each(func(i, _ int) (err error) {
-		if starts[i] == nil {
+		row := episodes[i]
+		if row == nil {
 			return nil
 		}
-		physics, radio := rl.EpisodeSeeds(starts[i].seed, starts[i].episode)
-		seeds := map[string]string{"seed": strconv.FormatInt(physics, 10)}
-		if !args.FixedRadio {
-			seeds["comm_seed"] = strconv.FormatInt(radio, 10)
+		physics, radio := rl.EpisodeSeeds(row.seed, row.number)
+		c := changes[row.changes]
+		c.Values, c.MaxMemory, seeds[i] = merged(c.Values, map[string]string{"seed": strconv.FormatInt(physics, 10)}), b.share, physics
+		if row.fixedRadio == 0 {
+			c.Values["comm_seed"] = strconv.FormatInt(radio, 10)
 		}
-		if made[i], err = b.sims[i].respawn(sim.Config{Values: merged(changes.Values, seeds), Files: changes.Files}); err != nil {
+		if made[i], err = b.sims[i].respawn(c); err != nil {
 			return err
 		}
 		swarm, _ := swarmview.Of(made[i].World())
 		return b.Fits(swarm)
 	})
+	if err != nil {
+		return nil, err
+	}
 	for i, t := range made {
-		if t != nil && err == nil {
-			b.sims[i].attach(t)
+		if t == nil {
+			continue
+		}
+		s, changed := b.sims[i], b.sims[i].changed
+		if s.attach(t); args.Automatic {
+			s.changed = changed
+			for _, key := range slices.Sorted(maps.Keys(changed)) {
+				s.pending = append(s.pending, sim.Set(key, changed[key]))
+			}
 		}
 	}
-	return nil, err
+	return arrayReply(seeds)
 }
 
 func (b *batch) readChanges(dir folder, values map[string]string) (sim.Config, error) {
@@ -159,12 +195,14 @@ func (b *batch) readChanges(dir folder, values map[string]string) (sim.Config, e
 		return sim.Config{}, nil
 	}
 	settings, readErr := dir.settings("", values)
-	run, err := dir.load(b.sims[0].timeline.Model(), settings)
+	run, err := dir.load(b.sims[0].timeline.Model(), settings, b.sims[0].memoryLimit())
 	switch err = errors.Join(readErr, err); {
 	case err != nil:
 		return sim.Config{}, err
 	case run.Output.Path != "":
 		return sim.Config{}, sim.BadKey("output_path", "this key cannot change between episodes")
+	case len(b.KindNames) > 0 && run.Config.Values["num_agents"] != "":
+		return sim.Config{}, sim.BadKey("num_agents", "an environment with kinds cannot change this key")
 	}
 	return run.Config, nil
 }

@@ -59,7 +59,7 @@ func (dir folder) settings(file string, layers ...map[string]string) ([]config.S
 }
 
 // load checks settings against a model, and reads the files and tables that they name.
-func (dir folder) load(model sim.Model, settings []config.Setting) (*config.Run, error) {
+func (dir folder) load(model sim.Model, settings []config.Setting, maxBytes int64) (*config.Run, error) {
 	d := model.Describe()
 	for _, s := range settings {
 		if _, isTable := dir.Tables[s.Value]; !isTable {
@@ -69,5 +69,5 @@ func (dir folder) load(model sim.Model, settings []config.Setting) (*config.Run,
 			return nil, s.Errorf("this key of %s takes one value, not a table", d.Name)
 		}
 	}
-	return config.Load(d, settings, dir.open)
+	return config.LoadWithin(d, settings, dir.open, maxBytes)
 }

@@ -104,3 +104,10 @@ func (o *output) close(t *timeline.Timeline) (err error) {
 	}
 	return errors.Join(err, o.logger.Close())
 }
+
+func (o *output) warnings() []string {
+	if o == nil || o.logger == nil {
+		return nil
+	}
+	return o.logger.Warnings("output_table")
+}

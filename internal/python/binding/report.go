@@ -95,7 +95,8 @@ func (s *simulation) render(r request) (any, error) {
 	side := cmp.Or(args.Size, 512)
 	width, height := render.Fit(&frame, side, side)
 	need, _ := render.Memory(&frame, width, height)
-	if args.Mode == "ansi" { // Each character comes with two colours.
+	need += 3 * int64(width) * int64(height) // The reply.
+	if args.Mode == "ansi" {                 // Each character comes with two colours.
 		columns := int64(cmp.Or(args.Size, 80))
 		need = 48 * columns * columns * 3 / 8
 	}

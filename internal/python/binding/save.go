@@ -138,36 +138,40 @@ func (s *simulation) restore(r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, pending, err := lastState(bytes.Clone(parts[0]), s.timeline.Model(), s.options)
+	restored, err := lastState(bytes.Clone(parts[0]), s.timeline.Model(), s.options)
 	if err != nil {
 		return nil, fault{"recording", fmt.Errorf("cannot restore: %w", err)}
 	}
-	s.attach(t)
-	s.pending = pending
-	return nil, nil
+	s.attach(restored.timeline)
+	s.pending, s.notes = restored.pending, restored.notes
+	return s.newWarnings(), nil
 }
 
-// lastState starts a new timeline where a recording ends, and returns the inputs scheduled there.
-func lastState(data []byte, model sim.Model, o options) (*timeline.Timeline, []sim.Input, error) {
+// lastState starts a new history where a recording ends, with the inputs scheduled there pending.
+func lastState(data []byte, model sim.Model, o options) (*simulation, error) {
 	store, err := recording.Read(bytes.NewReader(data), int64(len(data)), o.memoryLimit())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if theirs, ours := store.Meta().Model, model.Describe().Name; theirs != ours {
-		return nil, nil, fmt.Errorf("the checkpoint is of %.40q, and this simulation is of %s", theirs, ours)
+		return nil, fmt.Errorf("the checkpoint is of %.40q, and this simulation is of %s", theirs, ours)
+	}
+	// A file that was cut short is worth opening for what it has, but is no checkpoint.
+	if warnings := store.Warnings(); len(warnings) > 0 {
+		return nil, errors.New(warnings[0])
 	}
 	t, err := timeline.Load(data, []sim.Model{model}, o.forTimeline())
+	if err == nil {
+		err = t.CheckAgreement(context.Background(), nil)
+	}
 	if err == nil {
 		err = t.Seek(context.Background(), timeline.End, nil)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	// A file that was cut short is worth opening for what it has, but is no checkpoint.
-	if warnings := t.Warnings(); len(warnings) > 0 {
-		return nil, nil, errors.New(warnings[0])
-	}
-	return t, store.Branches()[0].Planned[t.Current()], t.Restart(t.Current(), nil)
+	s := &simulation{timeline: t, pending: store.Branches()[0].Planned[t.Current()], notes: t.Warnings()}
+	return s, t.Restart(t.Current(), nil)
 }
 
 func (e *Engine) load(r request) (any, error) {
@@ -221,6 +225,9 @@ func (e *Engine) open(name string, o options) (*timeline.Timeline, string, error
 // forget drops the history that was opened from a file.
 func (s *simulation) forget(path string) error {
 	old := s.timeline
+	if err := old.CheckAgreement(context.Background(), nil); err != nil {
+		return err
+	}
 	store, err := recording.Open(path, false, s.memoryLimit())
 	if err != nil {
 		return err
@@ -246,15 +253,16 @@ func (s *simulation) forget(path string) error {
 type frozen struct {
 	Format int `json:"format"`
 	options
-	Branch  string      `json:"branch"`
-	Step    int64       `json:"step"`
-	Pending []sim.Input `json:"pending"`
+	Branch  string            `json:"branch"`
+	Step    int64             `json:"step"`
+	Pending []sim.Input       `json:"pending"`
+	Changed map[string]string `json:"changed,omitempty"`
 }
 
 const frozenFormat = 1
 
 func (s *simulation) freeze(request) (any, error) {
-	head, err := json.Marshal(frozen{frozenFormat, s.options, s.timeline.Branch().Name, s.timeline.Current(), s.pending})
+	head, err := json.Marshal(frozen{frozenFormat, s.options, s.timeline.Branch().Name, s.timeline.Current(), s.pending, s.changed})
 	if err != nil {
 		return nil, err
 	}
@@ -286,7 +294,7 @@ func (e *Engine) thaw(r request) (any, error) {
 		return nil, fault{"recording", fmt.Errorf("cannot read the pickled simulation: %w", err)}
 	}
 	s := newSimulation(t, f.options)
-	s.pending = f.Pending
+	s.pending, s.changed = f.Pending, f.Changed
 	s.newWarnings() // The original has given these.
 	return e.add(s), nil
 }

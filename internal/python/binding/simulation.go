@@ -27,6 +27,7 @@ var simulationCalls = map[string]func(*simulation, request) (any, error){
 	"step_index": func(s *simulation, _ request) (any, error) { return s.timeline.Current(), nil },
 	"hash":       func(s *simulation, _ request) (any, error) { return fmt.Sprintf("%016x", s.timeline.Hash()), nil },
 	"warnings":   func(s *simulation, _ request) (any, error) { return s.newWarnings(), nil },
+	"keys":       (*simulation).keys,
 	"metrics":    (*simulation).metrics,
 	"table":      (*simulation).table,
 	"done":       func(s *simulation, _ request) (any, error) { return sim.Done(s.timeline.World()), nil },
@@ -39,6 +40,10 @@ var simulationCalls = map[string]func(*simulation, request) (any, error){
 	"faulty":        onSwarm(faulty),
 	"edges":         onSwarm(edges),
 	"peers":         onSwarm(peers),
+	"memory":        onSwarm(outsideMemory),
+	"kinds":         onSwarm(kinds),
+	"sensed":        onSwarm(sensed),
+	"rays":          onSwarm(rays),
 	"rng_state":     onSwarm(rngState),
 	"set_state":     onSwarm(setState),
 	"set_rng_state": onSwarm(setRNGState),
@@ -58,7 +63,8 @@ type simulation struct {
 	swarm    swarmview.Swarm    // nil for other models
 	agents   int                // of a swarm
 	pending  []sim.Input
-	inputs   []sim.Input // scratch
+	changed  map[string]string // the keys that were set since the spawn, but for seeds
+	inputs   []sim.Input       // scratch
 	output   *output
 	notes    []string // the warnings of a file that is no longer open
 	warned   []string
@@ -101,7 +107,7 @@ func (s *simulation) attach(t *timeline.Timeline) {
 	if s.timeline != nil {
 		_ = s.timeline.Close() // It was only ever read from a file.
 	}
-	s.timeline, s.pending = t, nil
+	s.timeline, s.pending, s.changed = t, nil, nil
 	if s.swarm, _ = swarmview.Of(t.World()); s.swarm != nil {
 		_, _, _, faulty := s.swarm.Agents()
 		s.agents = len(faulty)
@@ -137,7 +143,7 @@ func (s *simulation) close() ([]string, error) {
 		s.timeline, s.swarm = nil, nil
 	}()
 	err := s.output.close(t)
-	return s.newWarnings(), err
+	return append(s.newWarnings(), s.output.warnings()...), err
 }
 
 // newWarnings returns those that the caller has not had yet.
@@ -176,4 +182,13 @@ func (s *simulation) describe(request) (any, error) {
 		"model": s.timeline.Model().Describe().Name, "config": values, "given": given,
 		"branch": s.timeline.Branch().Name, "history": s.History, "steps": s.Steps,
 	}, nil
+}
+
+// keys names all the model's keys, whether they are set or not.
+func (s *simulation) keys(request) (any, error) {
+	var keys []string
+	for _, p := range s.timeline.Model().Describe().Params {
+		keys = append(keys, p.Key)
+	}
+	return keys, nil
 }

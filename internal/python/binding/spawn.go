@@ -7,7 +7,6 @@ import (
 
 	"github.com/retick/retick/internal/core/suggest"
 	"github.com/retick/retick/internal/files/config"
-	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
 )
@@ -37,8 +36,7 @@ func (e *Engine) newSimulation(r request) (any, error) {
 		Dir         folder
 		Layers      []map[string]string
 		Force       bool
-		// Episodes is the number of worlds of the environment that this one is the first of, if any.
-		Episodes int64
+		Environment *environment
 	}
 	if _, err := r.decode(&args, 0); err != nil {
 		return nil, err
@@ -54,7 +52,12 @@ func (e *Engine) newSimulation(r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, err := args.Dir.load(model, settings)
+	if args.Environment != nil {
+		if settings, err = args.Environment.settings(model, settings, &args.Dir); err != nil {
+			return nil, err
+		}
+	}
+	run, err := args.Dir.load(model, settings, args.memoryLimit())
 	if err = config.Join(readErr, err); err != nil {
 		return nil, err
 	}
@@ -62,8 +65,8 @@ func (e *Engine) newSimulation(r request) (any, error) {
 	if run.HasSteps {
 		args.Steps = &run.Config.Steps
 	}
-	if args.Episodes > 0 {
-		if err := prepareEnvironment(model, run, args.Episodes); err != nil {
+	if args.Environment != nil {
+		if err := args.Environment.prepare(model, run); err != nil {
 			return nil, run.Locate(err)
 		}
 	}
@@ -73,7 +76,8 @@ func (e *Engine) newSimulation(r request) (any, error) {
 	}
 	s := newSimulation(t, args.options)
 	run.Output.Path, run.Output.Force = args.Dir.resolve(run.Output.Path), args.Force
-	if s.output, err = newOutput(export.Output(run.Output), t); err != nil {
+	run.Output.MaxBytes = args.memoryLimit()
+	if s.output, err = newOutput(run.Output, t); err != nil {
 		return nil, run.Locate(err)
 	}
 	return e.add(s), nil
@@ -102,6 +106,7 @@ func (e *Engine) twin(r request) (any, error) {
 func (s *simulation) respawn(changes sim.Config) (*timeline.Timeline, error) {
 	c := s.timeline.Config()
 	c.Values, c.Files = merged(c.Values, changes.Values), merged(c.Files, changes.Files)
+	c.MaxMemory = cmp.Or(changes.MaxMemory, c.MaxMemory)
 	return timeline.New(s.timeline.Model(), c, s.forTimeline())
 }
 

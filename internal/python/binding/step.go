@@ -203,6 +203,8 @@ func (s *simulation) seek(r request) (any, error) {
 	arrived, err := s.timeline.SeekUntil(context.Background(), time.Now().Add(timeSlice), args.Branch, args.Step, nil)
 	if refusal, ok := errors.AsType[*timeline.ActionsError](err); ok {
 		err = inCalls(refusal)
+	} else if errors.Is(err, timeline.ErrDone) {
+		arrived, err = true, nil
 	}
 	if s.timeline.Current() == from && s.timeline.Branch().Name == branch {
 		return arrived, orKind("input", err)
@@ -218,7 +220,7 @@ func (s *simulation) set(r request) (any, error) {
 		return nil, err
 	}
 	settings, err := config.FromMap(args.Values)
-	model, pending := s.timeline.Model(), slices.Clone(s.pending)
+	model, pending, changed := s.timeline.Model(), slices.Clone(s.pending), merged(s.changed, nil)
 	for _, setting := range settings {
 		in := sim.Set(setting.Key, setting.Value)
 		if refusal := model.Describe().CheckInput(in); refusal != nil {
@@ -226,14 +228,16 @@ func (s *simulation) set(r request) (any, error) {
 			continue
 		}
 		p, _ := model.Describe().Param(in.Key)
-		in.Value, _ = p.Parse(in.Value)
+		if in.Value, _ = p.Parse(in.Value); !p.Seed {
+			changed[in.Key] = in.Value
+		}
 		pending = append(slices.DeleteFunc(pending, func(old sim.Input) bool { return old.Key == in.Key }), in)
 	}
 	if err == nil {
 		err = s.checkTogether(pending)
 	}
 	if err == nil {
-		s.pending = pending
+		s.pending, s.changed = pending, changed
 	}
 	return nil, err
 }
@@ -246,9 +250,10 @@ func (s *simulation) checkTogether(pending []sim.Input) error {
 	}
 	c, now := s.timeline.Config(), s.timeline.Values()
 	c.Values = merged(c.Values, nil)
-	for _, p := range s.timeline.Model().Describe().Params {
-		if _, given := c.Values[p.Key]; p.Live && (given || p.Default != "" && now[p.Key] != p.Default) {
-			c.Values[p.Key] = now[p.Key]
+	for key, value := range now {
+		p, _ := s.timeline.Model().Describe().Param(key)
+		if _, given := c.Values[key]; p.Live && (given || p.Optional || p.Default != "" && value != p.Default) {
+			c.Values[key] = value
 		}
 	}
 	for _, in := range pending {

@@ -2,7 +2,6 @@ package rl
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/retick/retick/internal/core/parallel"
 	"github.com/retick/retick/internal/kit/swarmview"
@@ -15,29 +14,20 @@ type World interface {
 	Step(inputs []sim.Input) error
 }
 
-// Layout gives the sizes of a batch's arrays, which have a row for each agent of each world.
-type Layout struct {
-	// Agents is the number of rows for a world. In a world with fewer, the rest count as faulty.
-	Agents  int `json:"agents"`
-	Dims    int `json:"dims"`
-	Message int `json:"message"`
-	// Action, Observation and State are the widths of a row.
-	Action      int `json:"action"`
-	Observation int `json:"observation"`
-	State       int `json:"state"`
-}
-
-// Outcome is where a batch writes what its agents see and earn. A faulty agent's rows are zero.
+// Outcome is where a batch writes what its learners see and earn. A faulty one's rows are zero.
 type Outcome struct {
 	Rewards      []float64
 	Observations []float32
-	Faulty       []bool
+	// State has a row for every agent, whether it learns or not.
+	State  []float32
+	Faulty []bool
+	// Adjacency, if the task asks for it, says for each learner which learners are in its view.
+	Adjacency []bool
 }
 
 // Batch runs one task in many worlds. It serves one goroutine at a time.
 type Batch struct {
-	Layout
-	task    Task
+	*Layout
 	reward  reward
 	worlds  []World
 	team    *parallel.Team
@@ -49,52 +39,25 @@ type Batch struct {
 
 // scratch is one worker's memory.
 type scratch struct {
-	inputs [2]sim.Input
-	peers  []swarmview.Peer
-	keys   []uint64
-	near   []int
-	spots  []spot
+	push, say, power []float64
+	inputs           []sim.Input
+
+	peers        []swarmview.Peer
+	sensed       []swarmview.Sighting
+	keys         []uint64
+	near         []int
+	spots        []spot
+	rays, earned []float64
+	_            [64]byte
 }
 
-// NewBatch returns a batch laid out for the first of the worlds. Zero workers means one for each core.
-func NewBatch(task Task, worlds []World, agents, workers int) (*Batch, error) {
-	if err := task.check(); err != nil {
-		return nil, err
-	}
-	shape := worlds[0].Swarm().Shape()
-	b := &Batch{task: task, worlds: worlds, team: parallel.NewTeam(workers), faults: make([]error, len(worlds))}
-	b.Layout = Layout{
-		Agents: agents, Dims: shape.Dims, Message: shape.MessageSize,
-		Action:      shape.Dims + shape.MessageSize,
-		Observation: ownWidth(shape) + task.Peers*peerWidth(shape),
-		State:       ownWidth(shape) + 1,
-	}
-	if task.Reward != nil {
-		b.reward = rewards[*task.Reward]
-	}
+// NewBatch returns a batch of worlds that all fit the layout. Zero workers means one for each core.
+func NewBatch(layout *Layout, worlds []World, workers int) (*Batch, error) {
+	b := &Batch{Layout: layout, reward: layout.task.builtIn().reward, worlds: worlds, team: parallel.NewTeam(workers), faults: make([]error, len(worlds))}
 	for range b.team.Workers() {
-		b.scratch = append(b.scratch, &scratch{inputs: [2]sim.Input{{Kind: "actions"}, {Kind: "messages"}}})
+		b.scratch = append(b.scratch, new(scratch))
 	}
-	return b, nil
-}
-
-// Fits returns a [*sim.ConfigError] if a swarm's arrays would not have this layout.
-func (l Layout) Fits(s swarmview.Swarm) error {
-	position, _, _, _ := s.Agents()
-	return l.fits(s.Shape(), len(position))
-}
-
-func (l Layout) fits(shape swarmview.Shape, agents int) error {
-	const fixed = "an environment cannot change this key, since its spaces follow from it"
-	switch {
-	case shape.Dims != l.Dims:
-		return sim.BadKey("dims", fixed)
-	case shape.MessageSize != l.Message:
-		return sim.BadKey("comm_message_size", fixed)
-	case agents > l.Agents:
-		return sim.BadKey("num_agents", "%d is more than the %d that this environment was made with; make it with the most that it will need", agents, l.Agents)
-	}
-	return nil
+	return b, b.named(b.Each(func(i, _ int) error { return b.Fits(worlds[i].Swarm()) }))
 }
 
 // Step gives each world its actions and writes the outcome. If an action is refused, no world has stepped.
@@ -107,13 +70,45 @@ func (b *Batch) Step(actions []float64, out Outcome) error {
 		if err := b.worlds[i].Step(b.inputs(s, i, actions)); err != nil {
 			return err
 		}
-		return b.observe(s, i, out)
+		return b.observe(s, i, i, out)
 	}))
 }
 
-// Observe writes the outcome for the worlds as they stand.
-func (b *Batch) Observe(out Outcome) error {
-	return b.named(b.Each(func(i, worker int) error { return b.observe(b.scratch[worker], i, out) }))
+// Observe writes the outcome for the chosen worlds as they stand, one after another.
+func (b *Batch) Observe(chosen []bool, out Outcome) error {
+	places, count := make([]int, len(chosen)), 0
+	for i, is := range chosen {
+		if places[i] = count; is {
+			count++
+		}
+	}
+	return b.named(b.Each(func(i, worker int) error {
+		if !chosen[i] {
+			return nil
+		}
+		return b.observe(b.scratch[worker], i, places[i], out)
+	}))
+}
+
+// WriteState writes [Outcome.State] alone.
+func (b *Batch) WriteState(out []float32) error {
+	return b.eachSwarm(func(_ *scratch, world int, swarm swarmview.Swarm) error {
+		u := b.scales(swarm.Shape())
+		b.putState(out[world*b.Agents*b.State:], swarm, &u)
+		return nil
+	})
+}
+
+// eachSwarm calls do for every world, once that is known to fit.
+func (b *Batch) eachSwarm(do func(s *scratch, world int, swarm swarmview.Swarm) error) error {
+	return b.named(b.Each(func(world, worker int) error {
+		swarm := b.worlds[world].Swarm()
+		position, _, _, _ := swarm.Agents()
+		if err := b.fits(swarm.Shape(), len(position)); err != nil {
+			return err
+		}
+		return do(b.scratch[worker], world, swarm)
+	}))
 }
 
 // Each calls do for every world, across the workers, and returns the first that failed and its error.
@@ -145,45 +140,4 @@ func (b *Batch) named(i int, err error) error {
 		return err
 	}
 	return fmt.Errorf("world %d: %w", i, err)
-}
-
-// checkActions refuses what is not finite, unless it is for a faulty agent.
-func (b *Batch) checkActions(actions []float64) error {
-	if want := len(b.worlds) * b.Agents * b.Action; len(actions) != want {
-		return sim.Refuse("actions: got %d numbers, not %d", len(actions), want)
-	}
-	for at, a := range actions {
-		if math.Abs(a) <= math.MaxFloat64 {
-			continue
-		}
-		world, agent := at/b.Action/b.Agents, at/b.Action%b.Agents
-		if _, _, _, faulty := b.worlds[world].Swarm().Agents(); agent < len(faulty) && !faulty[agent] {
-			return b.named(world, sim.Refuse("the action of agent %d holds %v", agent, a))
-		}
-	}
-	return nil
-}
-
-// inputs turns a world's rows of actions into accelerations and messages.
-func (b *Batch) inputs(s *scratch, world int, actions []float64) []sim.Input {
-	_, _, _, faulty := b.worlds[world].Swarm().Agents()
-	push, say := s.inputs[0].Args[:0], s.inputs[1].Args[:0]
-	for agent, failed := range faulty {
-		row := actions[(world*b.Agents+agent)*b.Action:][:b.Action]
-		for i, a := range row {
-			if a = min(max(a, -1), 1); failed {
-				a = 0
-			}
-			if i < b.Dims {
-				push = append(push, a*b.task.MaxAcceleration)
-			} else {
-				say = append(say, a)
-			}
-		}
-		if b.Dims == 2 {
-			push = append(push, 0)
-		}
-	}
-	s.inputs[0].Args, s.inputs[1].Args = push, say
-	return s.inputs[:1+min(b.Message, 1)]
 }

@@ -43,12 +43,16 @@ func newFixture(t rapid.TB, task Task, worlds, agents int, keys map[string]any) 
 		direct, _ := swarmview.Of(w)
 		all = append(all, world{w, direct})
 	}
-	b, err := NewBatch(task, all, agents, 1)
+	layout, err := NewLayout(task, all[0].Swarm(), agents)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, err := NewBatch(layout, all, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
 	rows, draws := worlds*agents, rng.NewKey(1).Stream()
-	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]bool, rows)}}
+	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]float32, rows*b.State), make([]bool, rows), nil}}
 	for i := range f.actions {
 		f.actions[i] = draws.Range(-1, 1)
 	}
@@ -97,7 +101,7 @@ func TestNearestIsAStableSortByDistance(t *testing.T) {
 			s.peers, want = append(s.peers, swarmview.Peer{Offset: dmath.Vec3{X: float64(x)}}), append(want, i)
 		}
 		slices.SortStableFunc(want, func(a, b int) int { return xs[a]*xs[a] - xs[b]*xs[b] })
-		if got := s.nearest(k); !slices.Equal(got, want[:min(k, len(want))]) {
+		if got := s.nearestPeers(k); !slices.Equal(got, want[:min(k, len(want))]) {
 			t.Fatalf("got %v of %v", got, want)
 		}
 	})
@@ -121,13 +125,13 @@ func TestMeanRewardsAreTheMetrics(t *testing.T) {
 	}
 }
 
-func spread(t rapid.TB, worlds int) fixture {
+func plane(t rapid.TB, worlds int) fixture {
 	task := Task{Reward: new("coverage"), Peers: 7, MaxAcceleration: 1, OwnPosition: true}
 	return newFixture(t, task, worlds, 8, map[string]any{"dims": 2, "boundary": "open", "bound": 1, "dt": 0.1, "comm_range": 100})
 }
 
 func TestASteadyStepAllocatesNothingForEachWorld(t *testing.T) {
-	f := spread(t, 50)
+	f := plane(t, 50)
 	for range 10 {
 		f.step(t)
 	}
@@ -140,7 +144,7 @@ func TestASteadyStepAllocatesNothingForEachWorld(t *testing.T) {
 func BenchmarkStep(b *testing.B) {
 	for _, worlds := range []int{8, 128, 1024} {
 		b.Run(fmt.Sprint(worlds), func(b *testing.B) {
-			f := spread(b, worlds)
+			f := plane(b, worlds)
 			for b.Loop() {
 				for i := range f.actions { // To and fro, so that the agents stay in range.
 					f.actions[i] = -f.actions[i]

@@ -14,17 +14,20 @@ import (
 func ownWidth(s swarmview.Shape) int  { return 2*s.Dims + 1 }
 func peerWidth(s swarmview.Shape) int { return 2*s.Dims + 1 + s.MessageSize + 1 }
 
+// A sensed agent is its offset, its relative velocity and a 1.
+func sensedWidth(dims int) int { return 2*dims + 1 }
+
 // scales turn quantities into numbers near 1. The units of length and acceleration are the radio's
 // range and the task's largest, and those of speed and time follow from them.
 type scales struct {
-	dims                         int
-	position, offset, speed, age float64
+	dims                                 int
+	position, offset, sensed, speed, age float64
 }
 
 func (b *Batch) scales(s swarmview.Shape) scales {
 	length := cmp.Or(s.Range, s.Bound)
 	speed := math.Sqrt(length * b.task.MaxAcceleration)
-	return scales{dims: s.Dims, position: 1 / s.Bound, offset: 1 / length, speed: 1 / speed, age: s.DT * speed / length}
+	return scales{dims: s.Dims, position: 1 / s.Bound, offset: 1 / length, sensed: 1 / cmp.Or(s.SensorRange, length), speed: 1 / speed, age: s.DT * speed / length}
 }
 
 // put writes a scaled vector at the front of a row, and returns the rest.
@@ -53,18 +56,25 @@ func (u *scales) putPeer(row []float32, p *swarmview.Peer, ownVelocity dmath.Vec
 	return row[2+len(p.Message):]
 }
 
-func (b *Batch) observe(s *scratch, world int, out Outcome) error {
-	swarm, first := b.worlds[world].Swarm(), world*b.Agents
+// observe writes one world's outcome at that place in out.
+func (b *Batch) observe(s *scratch, world, at int, out Outcome) error {
+	swarm, learners := b.worlds[world].Swarm(), len(b.Learners)
 	position, velocity, energy, faulty := swarm.Agents()
 	shape := swarm.Shape()
 	if err := b.fits(shape, len(faulty)); err != nil {
 		return err
 	}
 	u := b.scales(shape)
-	for agent := range b.Agents {
-		row := out.Observations[(first+agent)*b.Observation:][:b.Observation]
+	for i, agent := range b.Learners {
+		place := at*learners + i
+		row := out.Observations[place*b.Observation:][:b.Observation]
+		var heard []bool
+		if b.task.Adjacency {
+			heard = out.Adjacency[place*learners:][:learners]
+			clear(heard)
+		}
 		absent := agent >= len(faulty) || faulty[agent]
-		if out.Faulty[first+agent] = absent; absent {
+		if out.Faulty[place] = absent; absent {
 			clear(row)
 			continue
 		}
@@ -72,26 +82,101 @@ func (b *Batch) observe(s *scratch, world int, out Outcome) error {
 		if s.peers, err = swarm.Peers(s.peers[:0], agent); err != nil {
 			return err
 		}
-		var place dmath.Vec3
+		var here dmath.Vec3
 		if b.task.OwnPosition {
-			place = position[agent]
+			here = position[agent]
 		}
-		row = u.putOwn(row, place, velocity[agent], energy[agent])
-		for _, near := range s.nearest(b.task.Peers) {
-			row = u.putPeer(row, &s.peers[near], velocity[agent])
+		rest, near := u.putOwn(row, here, velocity[agent], energy[agent]), s.nearestPeers(b.task.Peers)
+		for _, peer := range near {
+			rest = u.putPeer(rest, &s.peers[peer], velocity[agent])
 		}
-		clear(row)
+		clear(rest)
+		if b.basic < len(row) {
+			if err := b.putExtras(s, row[b.basic:], swarm, &u, agent, near); err != nil {
+				return err
+			}
+		}
+		for k := 0; heard != nil && k < len(s.peers); k++ {
+			if j := b.rowOf[s.peers[k].ID]; j >= 0 {
+				heard[j] = true
+			}
+		}
 	}
-	earned := out.Rewards[first:][:b.Agents]
-	clear(earned)
-	if b.reward != nil {
-		b.reward(&b.task, swarm, shape, s, earned)
+	b.putState(out.State[at*b.Agents*b.State:], swarm, &u)
+	b.pay(s, swarm, shape, out.Rewards[at*learners:][:learners])
+	return nil
+}
+
+func (b *Batch) pay(s *scratch, swarm swarmview.Swarm, shape swarmview.Shape, rewards []float64) {
+	clear(rewards)
+	switch {
+	case b.reward == nil:
+	case len(b.Learners) == b.Agents:
+		b.reward(b, swarm, shape, s, rewards)
+	default:
+		s.earned = append(s.earned[:0], make([]float64, b.Agents)...)
+		b.reward(b, swarm, shape, s, s.earned)
+		for i, agent := range b.Learners {
+			rewards[i] = s.earned[agent]
+		}
+	}
+}
+
+// putExtras writes what an observation holds only when asked, into a row of zeros: the kinds of the
+// agent and of its peers, their signal strengths, its rays, and what it senses of each kind.
+func (b *Batch) putExtras(s *scratch, row []float32, swarm swarmview.Swarm, u *scales, agent int, near []int) error {
+	if kinds := len(b.KindNames); b.observesKinds {
+		row[b.KindOf[agent]] = 1
+		for i, peer := range near {
+			row[(1+i)*kinds+b.KindOf[s.peers[peer].ID]] = 1
+		}
+		row = row[(1+b.task.Peers)*kinds:]
+	}
+	if b.task.RSSI {
+		for i, peer := range near { // From about 0 at the noise to about 1 a metre away.
+			row[i] = float32((s.peers[peer].RSSI + 100) / 50)
+		}
+		row = row[b.task.Peers:]
+	}
+	if !b.observesSensors {
+		return nil
+	}
+	s.rays = swarm.Rays(s.rays[:0], agent)
+	for i, distance := range s.rays {
+		row[i] = float32(distance * u.sensed)
+	}
+	row = row[b.Rays:]
+	_, velocity, _, _ := swarm.Agents()
+	return b.eachSensed(s, swarm, agent, func(slot int, seen *swarmview.Sighting) {
+		rest := u.put(row[slot*sensedWidth(b.Dims):], seen.Offset, u.sensed)
+		u.put(rest, seen.Velocity.Sub(velocity[agent]), u.speed)[0] = 1
+	})
+}
+
+// eachSensed hands out an agent's slots: those of each kind in turn, to the nearest of that kind.
+func (b *Batch) eachSensed(s *scratch, swarm swarmview.Swarm, agent int, put func(slot int, seen *swarmview.Sighting)) (err error) {
+	if s.sensed, err = swarm.Sensed(s.sensed[:0], agent); err != nil {
+		return err
+	}
+	slices.SortStableFunc(s.sensed, func(p, q swarmview.Sighting) int {
+		return cmp.Or(cmp.Compare(p.Kind, q.Kind), cmp.Compare(p.Offset.Dot(p.Offset), q.Offset.Dot(q.Offset)))
+	})
+	kind, slot := -1, 0
+	for i := range s.sensed {
+		if seen := &s.sensed[i]; int(seen.Kind) != kind {
+			kind = int(seen.Kind)
+			slot = b.firstSlot[kind]
+		}
+		if slot < b.firstSlot[kind+1] {
+			put(slot, &s.sensed[i])
+			slot++
+		}
 	}
 	return nil
 }
 
-// nearest returns the indices of up to k entries of s.peers, by distance and then by sender.
-func (s *scratch) nearest(k int) []int {
+// nearestPeers returns the indices of up to k entries of s.peers, by distance and then by sender.
+func (s *scratch) nearestPeers(k int) []int {
 	const fewPeers = 16
 	n := len(s.peers)
 	s.keys, s.near = slices.Grow(s.keys[:0], n)[:n], slices.Grow(s.near[:0], n)[:n]
@@ -123,22 +208,14 @@ func (s *scratch) nearest(k int) []int {
 	return near[:k]
 }
 
-// WriteState writes the truth about every agent, for a centralised critic: its position, velocity
+// putState writes the truth about every agent, for a centralised critic: its position, velocity
 // and battery as in an observation, and 1 if it works.
-func (b *Batch) WriteState(out []float32) error {
-	return b.named(b.Each(func(world, _ int) error {
-		swarm, rows := b.worlds[world].Swarm(), out[world*b.Agents*b.State:][:b.Agents*b.State]
-		if err := b.Fits(swarm); err != nil {
-			return err
+func (b *Batch) putState(rows []float32, swarm swarmview.Swarm, u *scales) {
+	clear(rows[:b.Agents*b.State])
+	position, velocity, energy, faulty := swarm.Agents()
+	for agent, failed := range faulty {
+		if rest := u.putOwn(rows[agent*b.State:], position[agent], velocity[agent], energy[agent]); !failed {
+			rest[0] = 1
 		}
-		clear(rows)
-		u := b.scales(swarm.Shape())
-		position, velocity, energy, faulty := swarm.Agents()
-		for agent, failed := range faulty {
-			if rest := u.putOwn(rows[agent*b.State:], position[agent], velocity[agent], energy[agent]); !failed {
-				rest[0] = 1
-			}
-		}
-		return nil
-	}))
+	}
 }

@@ -10,13 +10,28 @@ import (
 	"github.com/retick/retick/space"
 )
 
-// A reward pays each working agent. Faulty agents count for nothing, and their entries stay zero.
-type reward func(t *Task, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64)
+// A reward pays each working agent, by ID. Faulty agents count for nothing, and their entries stay zero.
+type reward func(b *Batch, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64)
 
-var rewards = map[string]reward{"rendezvous": rendezvous, "flocking": flocking, "coverage": coverage}
+// builtIn is a task that has a name.
+type builtIn struct {
+	reward reward
+	// scene, if the task has one, gives its default keys, and roles names the kinds that its reward needs.
+	scene *scene
+	roles []string
+}
+
+var builtIns = map[string]builtIn{
+	"rendezvous": {reward: rendezvous},
+	"flocking":   {reward: flocking},
+	"coverage":   {reward: coverage},
+	"spread":     {spread, &spreadScene, []string{"landmark"}},
+	"tag":        {tag, &tagScene, []string{"chaser", "runner"}},
+	"search":     {search, &searchScene, []string{"target"}},
+}
 
 // rendezvous pays minus the distance to the centroid, so its mean is minus the metric dispersion.
-func rendezvous(_ *Task, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, earned []float64) {
+func rendezvous(_ *Batch, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, earned []float64) {
 	position, _, _, faulty := swarm.Agents()
 	centre := swarm.Centroid()
 	for agent, p := range position {
@@ -28,7 +43,7 @@ func rendezvous(_ *Task, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, e
 
 // flocking pays the cosine between an agent's heading and the mean heading, so its mean is the
 // metric polarization.
-func flocking(_ *Task, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, earned []float64) {
+func flocking(_ *Batch, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, earned []float64) {
 	_, velocity, _, faulty := swarm.Agents()
 	var sum dmath.Vec3
 	for agent, v := range velocity {
@@ -45,11 +60,11 @@ func flocking(_ *Task, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, ear
 }
 
 // coverage pays the distance to the nearest other agent, up to a cap.
-func coverage(t *Task, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64) {
+func coverage(b *Batch, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64) {
 	const fewAgents = 32 // Below this, sorting costs more than it saves.
 	limit := cmp.Or(shape.Range, shape.Bound)
-	if t.CoverageCap != nil {
-		limit = *t.CoverageCap
+	if b.task.CoverageCap != nil {
+		limit = *b.task.CoverageCap
 	}
 	position, _, _, faulty := swarm.Agents()
 	s.spots = s.spots[:0]

@@ -1,7 +1,7 @@
 // Package rl turns swarm worlds into reinforcement-learning environments: actions, observations
 // and rewards, for many worlds at once.
 //
-// An observation is made from the agent's own state and its peer view, and from nothing else.
+// An observation is made from the agent's own state, its peer view and its sensors, and from nothing else.
 // Rewards see the truth. The package touches no clock, file or network.
 package rl
 
@@ -28,17 +28,47 @@ type Task struct {
 	CoverageCap *float64 `json:"coverage_cap"`
 	// OwnPosition puts an agent's position in its observation. Otherwise those numbers are zero.
 	OwnPosition bool `json:"observe_position"`
+
+	// Actions is "discrete" if an action is one whole number. Transmit lets it say whether to send.
+	Actions  string `json:"actions"`
+	Transmit bool   `json:"transmit_action"`
+	// Adjacency adds who heard whom to each outcome.
+	Adjacency bool `json:"adjacency"`
+	// Kinds, RSSI and Sensors add to the end of an observation. Nil leaves it to the built-in task.
+	Kinds   *bool `json:"observe_kinds"`
+	RSSI    bool  `json:"observe_rssi"`
+	Sensors *bool `json:"observe_sensors"`
+	// Sensed is how many of the nearest sensed agents of each kind an observation holds.
+	Sensed int `json:"num_sensed"`
+}
+
+// builtIn returns the built-in task, which is the zero one if the caller pays the rewards.
+func (t Task) builtIn() builtIn {
+	if t.Reward == nil {
+		return builtIn{}
+	}
+	return builtIns[*t.Reward]
+}
+
+func (t Task) observes(asked *bool) bool {
+	if asked != nil {
+		return *asked
+	}
+	return t.builtIn().scene != nil
 }
 
 const maxPeers = 1024
 
-func (t Task) check() error {
+// Check returns a [*sim.ConfigError] for an option that is out of range.
+func (t Task) Check() error {
 	switch {
-	case t.Reward != nil && rewards[*t.Reward] == nil:
-		names := slices.Sorted(maps.Keys(rewards))
+	case t.Reward != nil && t.builtIn().reward == nil:
+		names := slices.Sorted(maps.Keys(builtIns))
 		return sim.BadKey("task", "%.40q is not one of %s%s", *t.Reward, strings.Join(names, ", "), suggest.Hint(*t.Reward, names))
 	case t.Peers < 0 || t.Peers > maxPeers:
 		return sim.BadKey("num_peers", "%d is out of range; it must be 0 to %d", t.Peers, maxPeers)
+	case t.Sensed < 0 || t.Sensed > maxPeers:
+		return sim.BadKey("num_sensed", "%d is out of range; it must be 0 to %d", t.Sensed, maxPeers)
 	case t.MaxAcceleration <= 0:
 		return sim.BadKey("max_acceleration", "%v is out of range; it must be above 0", t.MaxAcceleration)
 	case t.CoverageCap != nil && *t.CoverageCap <= 0:
