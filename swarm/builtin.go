@@ -1,8 +1,6 @@
 package swarm
 
 import (
-	"math"
-
 	"github.com/retick/retick/dmath"
 )
 
@@ -24,42 +22,26 @@ func randomRule[P, M any]() rule[P, M] {
 	}}
 }
 
-var flocking = rule[gains, struct{}]{name: "flocking", looks: true, decide: func(g *gains, a *Agent, _ *struct{}) dmath.Vec3 {
+var flocking = rule[gains, struct{}]{name: "flocking", looks: true, lazy: true, sums: true, decide: func(g *gains, a *Agent, _ *struct{}) dmath.Vec3 {
 	acceleration := a.Velocity.Unit().Scale(g.Cruise - a.Velocity.Len())
-	if len(a.Peers) == 0 {
+	peers := a.Sums(g.Spacing)
+	if peers.Count == 0 {
 		return acceleration
 	}
-	var offsets, velocities, crowding dmath.Vec3
-	near := float64(g.Spacing * g.Spacing)
-	for i := range a.Peers {
-		h := a.Peers[i].Offset
-		offsets, velocities = offsets.Add(h), velocities.Add(a.Peers[i].Velocity)
-		if d2 := h.Dot(h); d2 < near && d2 > 0 {
-			d := math.Sqrt(d2)
-			crowding = crowding.Add(h.Scale((1 - d/g.Spacing) / d))
-		}
-	}
-	n := float64(len(a.Peers))
+	n := float64(peers.Count)
 	return acceleration.
-		Add(offsets.Scale(g.Cohesion / n / a.CommRange)).
-		Add(velocities.Div(n).Sub(a.Velocity).Scale(g.Alignment)).
-		Sub(crowding.Scale(g.Separation))
+		Add(peers.Offset.Scale(g.Cohesion / n / a.CommRange)).
+		Add(peers.Velocity.Div(n).Sub(a.Velocity).Scale(g.Alignment)).
+		Sub(peers.Crowding.Scale(g.Separation))
 }}
 
-var rendezvous = rule[gains, struct{}]{name: "rendezvous", looks: true, decide: func(g *gains, a *Agent, _ *struct{}) dmath.Vec3 {
-	var offsets dmath.Vec3
-	for i := range a.Peers {
-		offsets = offsets.Add(a.Peers[i].Offset)
-	}
-	return offsets.Scale(g.Gain / float64(max(len(a.Peers), 1))).Sub(a.Velocity.Scale(g.Damping))
+var rendezvous = rule[gains, struct{}]{name: "rendezvous", looks: true, lazy: true, sums: true, decide: func(g *gains, a *Agent, _ *struct{}) dmath.Vec3 {
+	peers := a.Sums(0)
+	return peers.Offset.Scale(g.Gain / float64(max(peers.Count, 1))).Sub(a.Velocity.Scale(g.Damping))
 }}
 
-var vicsek = rule[gains, struct{}]{name: "vicsek", looks: true, turns: true, decide: func(_ *gains, a *Agent, _ *struct{}) dmath.Vec3 {
-	sum := a.Velocity
-	for i := range a.Peers {
-		sum = sum.Add(a.Peers[i].Velocity)
-	}
-	heading := sum.Unit()
+var vicsek = rule[gains, struct{}]{name: "vicsek", looks: true, lazy: true, sums: true, turns: true, decide: func(_ *gains, a *Agent, _ *struct{}) dmath.Vec3 {
+	heading := a.sums(0, a.Velocity).Velocity.Unit()
 	if heading == (dmath.Vec3{}) { // Velocities that cancel give no heading, and the speed is to stay.
 		heading = a.Velocity.Unit()
 	}
@@ -69,14 +51,10 @@ var vicsek = rule[gains, struct{}]{name: "vicsek", looks: true, turns: true, dec
 }}
 
 var consensus = rule[gains, struct{}]{
-	name: "consensus", looks: true, value: true, messageSize: 1,
+	name: "consensus", looks: true, lazy: true, value: true, messageSize: 1,
 	init: func(_ *gains, a *Agent, _ *struct{}) { a.Message[0] = a.Value },
 	decide: func(g *gains, a *Agent, _ *struct{}) dmath.Vec3 {
-		var gap float64
-		for i := range a.Peers {
-			gap += a.Peers[i].Message(0) - a.Peers[i].OwnMessage(0)
-		}
-		a.Value += dmath.Mul(g.Gain, gap)
+		a.Value += dmath.Mul(g.Gain, a.MessageGap(0))
 		a.Message[0] = a.Value
 		return dmath.Vec3{}
 	},

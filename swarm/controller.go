@@ -25,6 +25,9 @@ type Controller[P, M any] struct {
 	MessageSize int
 	// Defaults replaces the defaults of the swarm's own keys, such as num_agents and comm_range.
 	Defaults map[string]string
+	// LazyPeers leaves Agent.Peers empty until [Agent.View] is called. Set it if Decide mostly needs only
+	// [Agent.Sums] or [Agent.MessageGap], which then skip the building of a Peer for each entry.
+	LazyPeers bool
 	// Init, if set, is called for each agent in state 0.
 	Init func(keys *P, a *Agent, memory *M)
 	// Decide returns the acceleration of a working agent.
@@ -78,6 +81,7 @@ type Agent struct {
 
 	params *params
 	scene  *engine
+	lazy   *listener // until Peers is filled
 	key    rng.Key
 	draws  rng.Stream
 	drawn  bool
@@ -97,6 +101,8 @@ type rule[P, M any] struct {
 	messageSize int
 	value       bool // it uses Agent.Value
 	looks       bool // it reads Agent.Peers
+	lazy        bool // it needs them filled only when it calls Agent.View
+	sums        bool // it is lazy, and may call Agent.Sums
 	senses      bool // it reads Agent.Sensed and Agent.Rays
 	turns       bool // it takes velocity_noise as its own
 	init        func(*P, *Agent, *M)
@@ -104,12 +110,12 @@ type rule[P, M any] struct {
 }
 
 type needs struct {
-	messageSize, memoryBytes    int
-	value, looks, senses, turns bool
+	messageSize, memoryBytes                int
+	value, looks, lazy, sums, senses, turns bool
 }
 
 func (r rule[P, M]) needs() needs {
-	return needs{r.messageSize, int(reflect.TypeFor[M]().Size()), r.value, r.looks, r.senses, r.turns}
+	return needs{r.messageSize, int(reflect.TypeFor[M]().Size()), r.value, r.looks, r.lazy, r.sums, r.senses, r.turns}
 }
 
 // A pilot is a rule bound to one world's keys and memories. Its functions may be nil.

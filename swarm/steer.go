@@ -19,15 +19,26 @@ func (e *engine) steer(o occasion) error {
 			return err
 		}
 		if groups := e.radio.Groups(); groups > 0 {
-			tasks, e.grouped = groups, true
+			tasks, e.grouped, e.predicts = groups, true, e.p.Predictor == "const_vel"
+			e.digested = e.pilotsSum() && e.radio.Digest(float64(kernel.OneIf(e.predicts))*e.p.DT)
 		}
 	}
 	return e.inParallel(tasks, e.steerTask, "value or message")
 }
 
+// pilotsSum reports whether any controller in use may ask a lazy view for its sums.
+func (e *engine) pilotsSum() bool {
+	for i := range e.kinds {
+		if e.pilots[e.kinds[i].pilot].sums {
+			return true
+		}
+	}
+	return false
+}
+
 func (e *engine) steerSome(task, worker int) {
 	w := &e.workers[worker]
-	w.agent.params, w.agent.key = e.p, e.key.For("controller")
+	w.agent.params, w.agent.key, w.engine = e.p, e.key.For("controller"), e
 	if e.grouped {
 		// These agents are neighbours in space, and so far apart in memory.
 		const ahead = 8
@@ -58,9 +69,9 @@ func (e *engine) steerOne(w *worker, id int) {
 	if e.Faulty[id] {
 		return
 	}
-	call := e.call
+	call, kind := e.call, &e.kinds[0]
 	if e.briefs {
-		if call = e.callOf(id); call == nil {
+		if call, kind = e.callOf(id), e.kind(id); call == nil {
 			e.action[id] = dmath.Vec3{}
 			return
 		}
@@ -76,9 +87,10 @@ func (e *engine) steerOne(w *worker, id int) {
 	if e.hasValue {
 		a.Value = e.Value[id]
 	}
-	if e.grouped {
-		w.peers = e.peers(w.peers, id, e.p.Predictor == "const_vel")
-		a.Peers = w.peers[:len(w.peers):len(w.peers)]
+	if a.lazy = nil; e.grouped && (!e.briefs || kind.talks()) {
+		if a.lazy, w.receiver = &w.listener, id; !e.pilots[kind.pilot].lazy {
+			a.View()
+		}
 	}
 	if e.briefs {
 		e.brief(w, a)

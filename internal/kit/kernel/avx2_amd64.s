@@ -1512,22 +1512,25 @@ TEXT ·sumsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         bundles+8(FP), CX
 	MOVQ         places_base+16(FP), DX
 	MOVQ         places_len+24(FP), BX
+	VMOVSD       (AX), X0
+	VMOVHPD      8(AX), X0, X0
+	VMOVSD       16(AX), X1
+	VINSERTF128  $0x01, X1, Y0, Y0
 	VBROADCASTSD 32(AX), Y1
 	MOVQ         $0x3ff0000000000000, SI
 	VMOVQ        SI, X4
 	VPBROADCASTQ X4, Y4
-	VMOVSD       (AX), X0
-	VMOVHPD      8(AX), X0, X0
-	VMOVSD       16(AX), X3
-	VINSERTF128  $0x01, X3, Y0, Y0
 	VMOVSD       40(AX), X2
 	VMULSD       X2, X2, X3
 	VPCMPEQQ     Y6, Y6, Y6
 	VPSRLQ       $0x01, Y6, Y6
 	XORQ         SI, SI
 	VADDPD       Y1, Y1, Y5
+	VMOVSD       80(AX), X8
+	VMOVHPD      88(AX), X8, X8
+	VMOVSD       96(AX), X7
+	VINSERTF128  $0x01, X7, Y8, Y8
 	VXORPD       Y7, Y7, Y7
-	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 
 loop:

@@ -142,7 +142,7 @@ func TestHearTwins(t *testing.T) {
 func TestSumsTwins(t *testing.T) {
 	twins(t, func(r *rng.Stream, n int) any {
 		sent := bundles(r, 99)
-		sums := Sums{From: sent[0].Position, Half: []float64{5, math.Inf(1)}[n%2], Spacing: float64(n % 5)}
+		sums := Sums{From: sent[0].Position, Velocity: sent[0].Velocity, Half: []float64{5, math.Inf(1)}[n%2], Spacing: float64(n % 5)}
 		sums.Over(sent, ints(r, n, 99))
 		return [...]dmath.Vec3{sums.Offset, sums.Velocity, sums.Crowding}
 	})

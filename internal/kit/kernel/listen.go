@@ -70,12 +70,13 @@ type Sums struct {
 }
 
 // Over sets the sums to those of the bundles at these places, added in that order.
+// Only Velocity starts from what it is.
 func (s *Sums) Over(bundles []Bundle, places []int32) {
 	if vector && len(places) > 0 {
 		sumsAVX2(&s.From.X, &bundles[0].Position.X, places)
 		return
 	}
-	var offsets, velocities dmath.Vec3
+	offsets, velocities := dmath.Vec3{}, s.Velocity
 	s.Crowding = dmath.Vec3{}
 	near := float64(s.Spacing * s.Spacing)
 	direct := float64(s.Half * s.Half) // A shorter offset needs no thought of the faces.
@@ -88,12 +89,20 @@ func (s *Sums) Over(bundles []Bundle, places []int32) {
 			d2 = h.Dot(h)
 		}
 		offsets, velocities = offsets.Add(h), velocities.Add(b.Velocity)
-		if d2 < near && d2 > 0 {
-			d := math.Sqrt(d2)
-			s.Crowding = s.Crowding.Add(h.Scale((1 - d/s.Spacing) / d))
+		if d2 < near {
+			s.Crowding = Crowd(s.Crowding, h, d2, s.Spacing)
 		}
 	}
 	s.Offset, s.Velocity = offsets, velocities
+}
+
+// Crowd adds to a sum the share of an offset, of squared length d2, that is within the spacing.
+func Crowd(sum, offset dmath.Vec3, d2, spacing float64) dmath.Vec3 {
+	if d2 == 0 {
+		return sum
+	}
+	d := math.Sqrt(d2)
+	return sum.Add(offset.Scale((1 - d/spacing) / d))
 }
 
 // nearest returns the shorter way along one axis of a box whose faces are that far from the origin.

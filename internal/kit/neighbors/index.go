@@ -73,23 +73,6 @@ type worker struct {
 	_      [64]byte // Keeps workers off each other's cache lines.
 }
 
-// New returns an index that lists at most about maxPairs.
-func New(team Team, box space.Box, directed bool, maxPairs int64) *Index {
-	return NewIndex(team, box, directed, AtMost(maxPairs, 2*BytesPerPair))
-}
-
-// AtMost returns a room for that many pairs of that size.
-func AtMost(pairs, size int64) Room {
-	var held int64
-	return func(more int64) error {
-		if more > 0 && (held+more-1<<16)/size > pairs {
-			return ErrCrowded
-		}
-		held += more
-		return nil
-	}
-}
-
 // NewIndex returns an index that asks room before its lists grow. A directed one gives each pair
 // both ways, grouped by the first point, with the second ascending.
 func NewIndex(team Team, box space.Box, directed bool, room Room) *Index {
@@ -206,6 +189,3 @@ func (s *Scanner) Next(batch *kernel.Batch) bool {
 	s.a, s.b = s.a[n:], s.b[n:]
 	return true
 }
-
-// Listed returns a bound on the number of pairs in a task.
-func (ix *Index) Listed(task int) int { return len(ix.lists[task].a) }

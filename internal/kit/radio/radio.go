@@ -35,8 +35,6 @@ type Fixed struct {
 	Obstacles *obstacles.Set
 	// Room is asked for the memory that grows with the pairs. Its errors are the radio's only ones.
 	Room neighbors.Room
-	// MaxPairs bounds the pairs of neighbours if there is no Room.
-	MaxPairs int64
 }
 
 // Link is the parameters in force in one step. With kinds, its Range is the longest of theirs.
@@ -116,9 +114,6 @@ type worker struct {
 
 // New returns the radio of a state, whose slots it empties.
 func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
-	if fixed.Room == nil && fixed.MaxPairs > 0 {
-		fixed.Room = neighbors.AtMost(fixed.MaxPairs, 3*neighbors.BytesPerPair+40)
-	}
 	r := &Radio{Fixed: fixed, state: state, team: team, workers: make([]worker, team.Workers())}
 	r.views.Room, r.audit.account.Room = fixed.Room, fixed.Room
 	if fixed.Shared {

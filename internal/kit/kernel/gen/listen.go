@@ -115,19 +115,22 @@ func sums() {
 	Pragma("noescape")
 	s, bundles := Mem{Base: Load(Param("s"), GP64())}, Load(Param("bundles"), GP64())
 	places, count := Load(Param("places").Base(), GP64()), Load(Param("places").Len(), GP64())
-	from, half, spacing, near, one := YMM(), splat64(s.Offset(32)), XMM(), XMM(), constant64(1).AsX()
-	VMOVSD(s, from.AsX()) // The caller has just stored these one by one, so a wider load would stall.
-	VMOVHPD(s.Offset(8), from.AsX(), from.AsX())
-	VMOVSD(s.Offset(16), near)
-	VINSERTF128(U8(1), near, from, from)
+	vector := func(m Mem) VecVirtual { // The caller has just stored it in parts, so a wider load would stall.
+		v, z := YMM(), XMM()
+		VMOVSD(m, v.AsX())
+		VMOVHPD(m.Offset(8), v.AsX(), v.AsX())
+		VMOVSD(m.Offset(16), z)
+		VINSERTF128(U8(1), z, v, v)
+		return v
+	}
+	from, half, spacing, near, one := vector(s), splat64(s.Offset(32)), XMM(), XMM(), constant64(1).AsX()
 	VMOVSD(s.Offset(40), spacing)
 	VMULSD(spacing, spacing, near)
 	side, magnitude, i := YMM(), magnitudes(), zero()
 	VADDPD(half, half, side)
-	offsets, velocities, crowding := YMM(), YMM(), YMM()
-	for _, v := range []VecVirtual{offsets, velocities, crowding} {
-		VXORPD(v, v, v)
-	}
+	offsets, velocities, crowding := YMM(), vector(s.Offset(80)), YMM()
+	VXORPD(offsets, offsets, offsets)
+	VXORPD(crowding, crowding, crowding)
 
 	Label("loop")
 	p, h, t, wraps := GP64(), YMM(), YMM(), YMM()
