@@ -28,9 +28,8 @@ const (
 type Behavior[A any] struct {
 	name string
 	run  func(agent A) Status
-	// A behaviour that is still running after limit steps answers expiry. Zero is no limit.
-	limit  int64
-	expiry Status
+	// expiry, if set, answers for a behaviour that is still running after that many steps.
+	expiry func(agent A, steps int64) Status
 }
 
 // Func returns the behaviour that calls run in each step. The name is for people.
@@ -39,20 +38,38 @@ func Func[A any](name string, run func(agent A) Status) Behavior[A] {
 }
 
 // Wait returns the behaviour "wait", which does nothing for that many steps, and at least one.
-func Wait[A any](steps int) Behavior[A] {
-	return Func("wait", func(A) Status { return Running }).For(steps)
+func Wait[A any](steps int) Behavior[A] { return WaitFunc(func(A) int { return steps }) }
+
+// WaitFunc is as [Wait], for a time that depends on the agent or on a key.
+func WaitFunc[A any](steps func(agent A) int) Behavior[A] {
+	return Func("wait", func(A) Status { return Running }).ForFunc(steps)
 }
 
 // For returns b, changed to be done if it is still running after that many steps.
-func (b Behavior[A]) For(steps int) Behavior[A] { return b.limited(steps, Done) }
+func (b Behavior[A]) For(steps int) Behavior[A] { return b.ForFunc(func(A) int { return steps }) }
+
+// ForFunc is as For, for a time that depends on the agent or on a key. It asks in each step, so a
+// change of a live key counts at once. To wait a random time, draw it once and keep it in the agent.
+func (b Behavior[A]) ForFunc(steps func(agent A) int) Behavior[A] { return b.limited(steps, Done) }
 
 // Within returns b, changed to fail if it is still running after that many steps.
-func (b Behavior[A]) Within(steps int) Behavior[A] { return b.limited(steps, Failed) }
+func (b Behavior[A]) Within(steps int) Behavior[A] { return b.WithinFunc(func(A) int { return steps }) }
 
-// limited keeps an earlier limit that would expire first.
-func (b Behavior[A]) limited(steps int, expiry Status) Behavior[A] {
-	if limit := int64(max(steps, 1)); b.limit == 0 || limit < b.limit {
-		b.limit, b.expiry = limit, expiry
+// WithinFunc is as Within, for a time that depends on the agent or on a key.
+func (b Behavior[A]) WithinFunc(steps func(agent A) int) Behavior[A] { return b.limited(steps, Failed) }
+
+// limited adds a limit. Of two that expire in one step, the earlier one answers.
+func (b Behavior[A]) limited(limit func(A) int, answer Status) Behavior[A] {
+	earlier := b.expiry
+	b.expiry = func(agent A, steps int64) Status {
+		status := Running
+		if earlier != nil {
+			status = earlier(agent, steps)
+		}
+		if status == Running && steps >= int64(limit(agent)) {
+			return answer
+		}
+		return status
 	}
 	return b
 }

@@ -72,8 +72,8 @@ func (m *Machine[A]) Step(p Place, agent A) Place {
 	s := &m.states[p.State]
 	b := &s.list[p.Behavior]
 	status := b.run(agent)
-	if p.Steps++; status == Running && b.limit > 0 && p.Steps >= b.limit {
-		status = b.expiry
+	if p.Steps++; status == Running && b.expiry != nil {
+		status = b.expiry(agent, p.Steps)
 	}
 	switch {
 	case status == Running:

@@ -12,9 +12,7 @@ import (
 // and what it holds, and its view shows the universe as it was before the phase.
 func EachCell[P, C, E, G any](rule func(v *View[P, C, E, G], p Pos, c C) C) Phase[P, C, E, G] {
 	return phaseOf(func(w *world[P, C, E, G]) {
-		if len(w.nextCells) != len(w.cells) {
-			w.nextCells = make([]C, len(w.cells))
-		}
+		w.spareCells()
 		tasks := parallel.Tasks(len(w.cells), cellsPerTask)
 		w.beginTurns(min(tasks, w.context.Workers()))
 		w.cellRule = rule
@@ -24,6 +22,14 @@ func EachCell[P, C, E, G any](rule func(v *View[P, C, E, G], p Pos, c C) C) Phas
 }
 
 const cellsPerTask = 1 << 14
+
+// spareCells returns the cells that a phase writes while it reads the present ones.
+func (w *world[P, C, E, G]) spareCells() []C {
+	if len(w.nextCells) != len(w.cells) {
+		w.nextCells = make([]C, len(w.cells))
+	}
+	return w.nextCells
+}
 
 // A band is the row that a view is updating, with those above and below it.
 type band struct {

@@ -39,28 +39,76 @@ func (m *model[P, C, E, G]) tables(*sim.Context[P], *world[P, C, E, G]) (names [
 	if reflect.TypeFor[C]().Size() > 0 {
 		names = append(names, "cells")
 	}
+	if m.Links != unlinked {
+		names = append(names, "links")
+	}
 	return names
 }
 
 func (m *model[P, C, E, G]) tabulate(_ *sim.Context[P], w *world[P, C, E, G], table string, rows *sim.Rows) {
-	var fields any // Holds a slice whose elements' fields become columns.
-	switch table {
-	case "agents":
-		n := len(w.rows)
-		fill(rows.Ints("agent_id", n), func(i int) int64 { return w.rows[i].id })
-		fill(rows.Ints("position_x", n), func(i int) int64 { return int64(w.rows[i].x) })
-		fill(rows.Ints("position_y", n), func(i int) int64 { return int64(w.rows[i].y) })
-		fill(rows.Texts("kind", n), func(i int) string { return m.kinds[w.rows[i].kind].Name })
-		for _, column := range m.Columns {
-			column.offer(w, rows)
-		}
-		fields = &columns[Entity[E]]{w.rows}
-	case "cells":
+	switch {
+	case table == "agents":
+		w.tabulateAgents(rows)
+	case table == "cells":
 		fill(rows.Ints("position_x", len(w.cells)), func(i int) int64 { return int64(w.pos(i).X) })
 		fill(rows.Ints("position_y", len(w.cells)), func(i int) int64 { return int64(w.pos(i).Y) })
-		fields = &columns[C]{w.cells}
+		offerFields(w.cells, rows)
+	case table == "links" && m.Links != unlinked:
+		w.tabulateLinks(rows)
 	}
-	if plan, err := state.PlanOf(fields); err == nil { // Other tables have no fields.
+}
+
+func (w *world[P, C, E, G]) tabulateAgents(rows *sim.Rows) {
+	n := len(w.rows)
+	fill(rows.Ints("agent_id", n), func(i int) int64 { return w.rows[i].id })
+	if w.continuous {
+		fill(rows.Floats("position_x", n), func(i int) float64 { return w.places[i].At.X })
+		fill(rows.Floats("position_y", n), func(i int) float64 { return w.places[i].At.Y })
+	} else {
+		fill(rows.Ints("position_x", n), func(i int) int64 { return int64(w.rows[i].x) })
+		fill(rows.Ints("position_y", n), func(i int) int64 { return int64(w.rows[i].y) })
+	}
+	fill(rows.Texts("kind", n), func(i int) string { return w.model.kinds[w.rows[i].kind].Name })
+	for _, column := range w.model.Columns {
+		column.offer(w, rows)
+	}
+	offerFields(w.rows, rows)
+	// The first offer of a name stands, so these give way to the model's own.
+	if w.continuous {
+		fill(rows.Floats("heading", n), func(i int) float64 { return degreesOf(w.places[i].Heading) })
+	}
+	if w.linking != unlinked {
+		v := w.read()
+		fill(rows.Ints("degree", n), func(i int) int64 { return int64(v.Degree(w.rows[i].id)) })
+	}
+	if w.names != nil {
+		fill(rows.Texts("name", n), func(i int) string { return w.name(w.rows[i].id) })
+	}
+}
+
+func (w *world[P, C, E, G]) tabulateLinks(rows *sim.Rows) {
+	n := w.linkCount
+	fillLinks(rows.Ints("source", n), w.nodes, func(from int64, _ end) int64 { return from })
+	fillLinks(rows.Ints("target", n), w.nodes, func(_ int64, to end) int64 { return to.id })
+	fillLinks(rows.Floats("weight", n), w.nodes, func(_ int64, to end) float64 { return to.weight })
+	if w.names != nil {
+		fillLinks(rows.Texts("source_name", n), w.nodes, func(from int64, _ end) string { return w.name(from) })
+		fillLinks(rows.Texts("target_name", n), w.nodes, func(_ int64, to end) string { return w.name(to.id) })
+	}
+}
+
+func fillLinks[T any](cells []T, nodes []node, value func(from int64, to end) T) {
+	for i := 0; len(cells) > 0; i++ {
+		for _, to := range nodes[i].out {
+			cells[0], cells = value(nodes[i].id, to), cells[1:]
+		}
+	}
+}
+
+// offerFields offers a column for each field of a slice's elements.
+func offerFields[T any](elements []T, rows *sim.Rows) {
+	fields := &columns[T]{elements}
+	if plan, err := state.PlanOf(fields); err == nil { // Define has planned the same types.
 		plan.AgentColumns(fields, rows)
 	}
 }

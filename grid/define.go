@@ -23,6 +23,16 @@ type Definition[P, C, E, G any] struct {
 	Kinds  []KindInfo
 	Inputs []Input[P, C, E, G]
 
+	// Continuous gives each entity a [Place]: a real position and a heading.
+	Continuous bool
+	// Links lets entities be linked, as [Undirected] or [Directed].
+	Links Linking
+	// Routes lists the ways of crossing the cells. [View.Distance] and its kin take an index into it.
+	Routes []Route[P, C, E, G]
+	// Lineage keeps a what-if local. A newborn's ID, and so its draws and its place in a shuffled order,
+	// then follow from its parent and not from a count of all births. IDs become large and far apart.
+	Lineage bool
+
 	// Size gives the shape of the universe, which cannot change during a run.
 	Size func(p P) Size
 	// Check tests the keys against each other, before Init and after any change. Use [sim.BadKey].
@@ -42,13 +52,15 @@ type Definition[P, C, E, G any] struct {
 	Metrics  func(v *View[P, C, E, G], m *sim.Metrics)
 	Warnings func(v *View[P, C, E, G]) []string
 	// Columns adds to the table "agents", which has each entity's ID, position, kind and fields.
-	// The table "cells" has each cell's position and fields.
+	// The table "cells" has each cell's position and fields, and "links" each link's ends and weight.
 	Columns []Column[P, C, E, G]
 
 	// DrawCell gives a cell's colour. Without it the frame has no raster.
 	DrawCell func(v *View[P, C, E, G], p Pos, c C) sim.Color
 	// DrawEntity adjusts an entity's point, which starts as its kind describes it.
 	DrawEntity func(v *View[P, C, E, G], e Entity[E], point *sim.Point)
+	// DrawLink adjusts a link's line, which starts grey. A transparent one is left out.
+	DrawLink func(v *View[P, C, E, G], from, to Entity[E], weight float64, line *sim.Line)
 	// Draw adds to the finished frame: a background, lines, more of a legend.
 	Draw func(v *View[P, C, E, G], f *sim.Frame)
 	// DrawAgent adds what the selected entity knows or intends.
@@ -88,6 +100,10 @@ func (m *model[P, C, E, G]) vet() error {
 	switch {
 	case m.Size == nil:
 		return errors.New("a Size is required")
+	case m.Links > Directed:
+		return errors.New("the Links must be grid.Undirected or grid.Directed")
+	case slices.ContainsFunc(m.Routes, func(r Route[P, C, E, G]) bool { return r.Cost == nil }):
+		return errors.New("each route needs a Cost")
 	case len(m.Kinds) > math.MaxInt8:
 		return fmt.Errorf("there are %d kinds; the most is %d", len(m.Kinds), math.MaxInt8)
 	}

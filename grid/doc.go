@@ -4,6 +4,9 @@
 // [sim.Definition]; C, what a cell holds; E, what an entity holds; and G, its globals. [None]
 // stands for any that it does not need. [Define] turns them and a list of phases into a [sim.Model].
 //
+// A model may opt in to real positions and headings ([Place]), links between entities ([Linking]), distances
+// over a map ([Route]), and draws that keep a what-if local ([Definition.Lineage]).
+//
 // Model code meets the world through three handles:
 //
 //   - a [View] reads it, and hands out copies;

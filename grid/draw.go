@@ -17,23 +17,45 @@ func (m *model[P, C, E, G]) draw(_ *sim.Context[P], w *world[P, C, E, G], f *sim
 			colors[w.number(p)] = m.DrawCell(v, p, c)
 		}
 	}
-	f.Points = slices.Grow(f.Points, len(w.rows))
+	shown := 0
+	for k, kind := range m.kinds {
+		if kind.Radius >= 0 {
+			shown += w.kinds[k].alive
+		}
+	}
+	f.Points = slices.Grow(f.Points, shown)
 	for i := range w.rows {
 		e := &w.rows[i]
 		kind := &m.kinds[e.kind]
-		f.Points = append(f.Points, sim.Point{
-			Pos: e.Pos().Center(), Radius: cmp.Or(kind.Radius, 0.5), Color: m.color(e.kind), ID: e.id,
-		})
+		if kind.Radius < 0 {
+			continue
+		}
+		point := sim.Point{Pos: w.center(e).Vec3(), Radius: cmp.Or(kind.Radius, 0.5), Color: m.color(e.kind), ID: e.id}
+		if w.continuous {
+			point.Heading = w.places[i].Heading.Vec3()
+		}
+		f.Points = append(f.Points, point)
 		if m.DrawEntity != nil {
 			m.DrawEntity(v, *e, &f.Points[len(f.Points)-1])
 		}
 	}
 	for k, kind := range m.Kinds {
-		f.Legend = append(f.Legend, sim.Swatch{Label: kind.Name, Color: m.color(Kind(k))})
+		if kind.Radius >= 0 {
+			f.Legend = append(f.Legend, sim.Swatch{Label: kind.Name, Color: m.color(Kind(k))})
+		}
 	}
+	w.drawLinks(v, f)
 	if m.Draw != nil {
 		m.Draw(v, f)
 	}
+}
+
+// center returns where an entity is drawn.
+func (p *population[E]) center(e *Entity[E]) dmath.Vec2 {
+	if p.continuous {
+		return p.places[e.row].At
+	}
+	return middleOf(e.Pos())
 }
 
 // palette is for kinds without a colour. Readers with colour blindness can tell its entries apart.
@@ -44,7 +66,11 @@ func (m *model[P, C, E, G]) color(kind Kind) sim.Color {
 }
 
 func (m *model[P, C, E, G]) drawAgent(_ *sim.Context[P], w *world[P, C, E, G], id int64, f *sim.Frame) {
-	if e := w.find(id); e != nil && m.DrawAgent != nil {
+	e := w.find(id)
+	if e != nil && m.Links != unlinked {
+		w.drawLinksOf(e, f)
+	}
+	if e != nil && m.DrawAgent != nil {
 		v := w.read()
 		v.become(e)
 		m.DrawAgent(v, *e, f)

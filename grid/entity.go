@@ -13,7 +13,7 @@ type KindInfo struct {
 	// Name, such as "wolves", labels the kind in the legend and the column "kind", and names the metric that counts it.
 	Name  string
 	Color sim.Color
-	// Radius is in cells. Zero means half a cell.
+	// Radius is in cells. Zero means half a cell, and a negative one leaves the kind out of pictures.
 	Radius float64
 }
 
@@ -30,7 +30,8 @@ type Entity[E any] struct {
 	State E `sim:",inline"`
 }
 
-// ID returns the entity's number. IDs start at 0 and are never used again.
+// ID returns the entity's number. IDs start at 0 and are never used again. Under [Definition.Lineage],
+// that of an entity born in step s is s times 10⁹, plus a number below 10⁹ that follows from its parent.
 func (e *Entity[E]) ID() int64 { return e.id }
 
 // Kind returns the kind that the entity was spawned as.

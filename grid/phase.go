@@ -1,7 +1,7 @@
 package grid
 
-// Phase is one part of a step: [Simultaneous], [Shuffled], [InOrder], [EachCell] or [Edit], or
-// several [Phases]. The zero value does nothing.
+// Phase is one part of a step: [Simultaneous], [Shuffled], [InOrder], [EachCell], [Diffuse] or
+// [Edit], or several [Phases]. The zero value does nothing.
 type Phase[P, C, E, G any] struct {
 	parts []func(*world[P, C, E, G])
 }
@@ -30,6 +30,8 @@ const (
 	editDraws = iota
 	viewDraws
 	orderDraws
+	birthDraws
+	headingDraws
 )
 
 // adults returns the rows of a kind that there were when the step began.
@@ -40,6 +42,7 @@ func (w *world[P, C, E, G]) adults(kind Kind) []int32 {
 
 // beginTurns returns a turn for each of n tasks, ready for this phase.
 func (w *world[P, C, E, G]) beginTurns(n int) []*Turn[P, C, E, G] {
+	w.phase++
 	for len(w.turns) < n {
 		w.turns = append(w.turns, new(Turn[P, C, E, G]))
 	}

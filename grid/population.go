@@ -14,7 +14,10 @@ import (
 type population[E any] struct {
 	rows   []Entity[E] `sim:"entities,agents"`
 	nextID int64
+	places []placed `sim:",optional"`      // by row, in a continuous model
+	nodes  []node   `sim:"links,optional"` // by row, in a model with links
 
+	options  `sim:"-"`
 	plane    `sim:"-"`
 	spill    []*[spillRows]Entity[E] `sim:"-"`
 	spilled  int                     `sim:"-"`
@@ -23,6 +26,15 @@ type population[E any] struct {
 	tracked  [256]bool               `sim:"-"` // by kind: whether any index holds its entities
 	sorted   []int32                 `sim:"-"`
 	indexing sync.Mutex              `sim:"-"`
+}
+
+// options is what a model has opted in to, with the caches that only those need.
+type options struct {
+	extended   bool // whether there is any
+	continuous bool
+	linking    Linking
+	linkCount  int
+	newborns   map[int64]birth // by ID, under Lineage
 }
 
 const spillRows = 256
@@ -63,7 +75,20 @@ func (k kindError) Error() string {
 
 // find returns the living entity with that ID, or nil.
 func (p *population[E]) find(id int64) *Entity[E] {
+	if uint64(id) < uint64(len(p.rows)) && p.rows[id].id == id && !p.rows[id].gone {
+		return &p.rows[id]
+	}
+	return p.search(id)
+}
+
+func (p *population[E]) search(id int64) *Entity[E] {
 	n := p.total()
+	if len(p.newborns) > 0 { // Those are not yet in order.
+		if b, ok := p.newborns[id]; ok && !p.row(b.row).gone {
+			return p.row(b.row)
+		}
+		n = p.everyone.adults
+	}
 	i := sort.Search(n, func(i int) bool { return p.row(int32(i)).id >= id })
 	if i == n || p.row(int32(i)).id != id || p.row(int32(i)).gone {
 		return nil
@@ -105,20 +130,26 @@ func (p *population[E]) holds(e *Entity[E]) bool {
 	return uint(e.row) < uint(len(p.rows)) && e == &p.rows[e.row]
 }
 
-// original returns the living entity that e is or is a copy of, or nil.
-func (p *population[E]) original(e *Entity[E]) *Entity[E] {
-	if e.gone {
+// living returns the living entity that e is or is a copy of, or nil.
+func (p *population[E]) living(e *Entity[E]) *Entity[E] {
+	switch {
+	case e.gone:
 		return nil
+	case uint(e.row) < uint(len(p.rows)) && p.rows[e.row].id == e.id && !p.rows[e.row].gone:
+		return &p.rows[e.row]
 	}
 	return p.find(e.id)
 }
 
 func (p *population[E]) remove(e *Entity[E]) {
 	if !p.holds(e) {
-		e = p.original(e)
+		e = p.living(e)
 	}
 	if e == nil || e.gone {
 		return
+	}
+	if p.linking != unlinked {
+		p.isolate(e.row)
 	}
 	g := &p.kinds[e.kind]
 	e.gone = true
@@ -133,15 +164,20 @@ func (p *population[E]) remove(e *Entity[E]) {
 }
 
 func (p *population[E]) move(e *Entity[E], to Pos) {
-	if !p.holds(e) {
-		e = p.original(e)
-	}
-	if e == nil || e.gone {
+	if e = p.living(e); e == nil {
 		return
 	}
 	if !p.inside(to) {
 		to = p.confine(to)
 	}
+	if p.continuous {
+		p.shift(e, to)
+	}
+	p.put(e, to)
+}
+
+// put moves a living row to a cell inside the plane.
+func (p *population[E]) put(e *Entity[E], to Pos) {
 	e.x, e.y = int32(to.X), int32(to.Y)
 	if g := &p.kinds[e.kind]; g.fresh.Load() {
 		g.relink(e.row, p.number(to))
@@ -160,13 +196,30 @@ func (p *population[E]) settle() {
 		}
 		p.spill, p.spilled = nil, 0
 	}
-	if p.everyone.alive < len(p.rows) {
+	born := len(p.newborns) > 0
+	if born {
+		p.sortNewborns()
+	}
+	if born || p.everyone.alive < len(p.rows) {
+		p.places, p.nodes = survivors(p.places, p.rows), survivors(p.nodes, p.rows)
 		p.compact()
 	}
 	p.everyone.adults = len(p.rows)
 	for k := range p.kinds {
 		p.kinds[k].adults = len(p.kinds[k].rows)
 	}
+}
+
+// survivors drops the removed from a list that goes by row, or is empty.
+func survivors[T, E any](list []T, rows []Entity[E]) []T {
+	kept := list[:0]
+	for i := range list {
+		if !rows[i].gone {
+			kept = append(kept, list[i])
+		}
+	}
+	clear(list[len(kept):])
+	return kept
 }
 
 // compact drops the removed rows. Who died is unpredictable, so it does not branch on that.
@@ -201,6 +254,7 @@ func (p *population[E]) compact() {
 func (p *population[E]) restored() error {
 	p.spill, p.spilled = nil, 0
 	p.dropIndexes()
+	clear(p.newborns)
 	for kind := Any; int(kind) < len(p.kinds); kind++ {
 		g := p.group(kind)
 		g.rows, g.alive = g.rows[:0], 0
@@ -224,5 +278,5 @@ func (p *population[E]) restored() error {
 		p.everyone.join(e.row)
 	}
 	p.settle()
-	return nil
+	return p.checkPlaces()
 }

@@ -15,7 +15,7 @@ func (p Pos) Sub(q Pos) Pos { return Pos{p.X - q.X, p.Y - q.Y} }
 func (p Pos) Scale(n int) Pos { return Pos{p.X * n, p.Y * n} }
 
 // Center returns the middle of the cell in a [sim.Frame].
-func (p Pos) Center() dmath.Vec3 { return dmath.Vec3{X: float64(p.X) + 0.5, Y: float64(p.Y) + 0.5} }
+func (p Pos) Center() dmath.Vec3 { return middleOf(p).Vec3() }
 
 // Direction returns the offset to one of the eight neighbours: 0 is right, and each further number
 // is an eighth of a turn clockwise. Any number will do, so Direction(n-2) is a left turn from Direction(n).

@@ -11,7 +11,7 @@ import (
 
 // A hit is an entity or a cell that a search found.
 type hit struct {
-	distance2 int
+	distance2 int // or any number that sorts as it does
 	lot       rng.Key
 	at        int32 // its row or its number
 }
@@ -38,6 +38,11 @@ func (v *View[P, C, E, G]) eachNear(kind Kind, a Area, yield func(*Entity[E]) bo
 	v.search(v.w.group(kind), a, a.radius, func(e *Entity[E], distance2 int) {
 		v.found = append(v.found, hit{distance2, v.lot(a.center, e.id), e.row})
 	})
+	v.yieldFound(start, yield)
+}
+
+// yieldFound yields the hits from start on, nearest first, and takes them off the stack.
+func (v *View[P, C, E, G]) yieldFound(start int, yield func(*Entity[E]) bool) {
 	hits := v.found[start:]
 	slices.SortFunc(hits, hit.compare)
 	for _, h := range hits {

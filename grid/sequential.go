@@ -5,7 +5,11 @@ package grid
 func Shuffled[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) Phase[P, C, E, G] {
 	return phaseOf(func(w *world[P, C, E, G]) {
 		w.queue = append(w.queue[:0], w.adults(kind)...)
-		shuffle(w.queue, w.key.At(orderDraws))
+		if order := w.key.At(orderDraws); w.model.Lineage {
+			w.rankQueue(order)
+		} else {
+			shuffle(w.queue, order)
+		}
 		w.takeTurns(decide)
 	})
 }
@@ -45,7 +49,7 @@ func (w *world[P, C, E, G]) takeTurns(decide func(*Turn[P, C, E, G])) {
 		// The rest is applyAll for a single order, without the loop and the calls.
 		if by := t.open.by; !by.isZero() {
 			t.open.by = Pos{}
-			if to := e.Pos().Add(by); w.inside(to) && !w.tracked[uint8(e.kind)] {
+			if to := e.Pos().Add(by); w.inside(to) && !w.tracked[uint8(e.kind)] && !w.continuous {
 				e.x, e.y = int32(to.X), int32(to.Y)
 			} else {
 				w.move(e, to)

@@ -17,8 +17,12 @@ func Simultaneous[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) P
 		w.decisions = slices.Grow(w.decisions[:0], n)[:n]
 		turns := w.beginTurns(parallel.Tasks(n, turnsPerTask))
 		w.context.Parallel(len(turns), w.decideTask)
+		made := w.decisions[:0]
+		for task, t := range turns {
+			made = append(made, w.decisions[task*turnsPerTask:][:t.decided]...)
+		}
 		u := w.edit()
-		for _, d := range w.sorter.sort(w.decisions) {
+		for _, d := range w.sorter.sort(made) {
 			u.become(&w.rows[d.row])
 			u.apply(turns[d.task].orders[d.first:d.end])
 		}
@@ -33,17 +37,23 @@ type decision struct {
 	row, task, first, end int32
 }
 
+// decideSome gives a task's entities their turns. One that asks for nothing leaves no decision to sort.
 func (w *world[P, C, E, G]) decideSome(task, _ int) {
-	t, ranks := w.turns[task], w.key.At(orderDraws)
-	for i, end := parallel.Span(task, turnsPerTask, len(w.deciders)); i < end; i++ {
-		e, first := &w.rows[w.deciders[i]], len(t.orders)
-		if !e.gone {
-			t.become(e)
-			w.decide(t)
-			t.closeOrder()
+	t, ranks, decide := w.turns[task], w.key.At(orderDraws), w.decide
+	start, end := parallel.Span(task, turnsPerTask, len(w.deciders))
+	made := w.decisions[start:start]
+	for _, row := range w.deciders[start:end] {
+		e, first := &w.rows[row], len(t.orders)
+		if e.gone {
+			continue
 		}
-		w.decisions[i] = decision{ranks.At(e.id), e.row, int32(task), int32(first), int32(len(t.orders))}
+		t.become(e)
+		if decide(t); t.open.action != nil || !t.open.by.isZero() || len(t.orders) > first {
+			t.closeOrder()
+			made = append(made, decision{ranks.At(e.id), row, int32(task), int32(first), int32(len(t.orders))})
+		}
 	}
+	t.decided = len(made)
 }
 
 // sorter orders decisions by rank in linear time, which it can because ranks are uniform.

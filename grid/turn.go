@@ -8,6 +8,9 @@ type Turn[P, C, E, G any] struct {
 	orders []order[P, C, E, G]
 	open   order[P, C, E, G] // the last order, which is often the only one
 	stores []store
+	angles angles
+
+	decided int // how many entities gave orders, in a simultaneous phase
 }
 
 // ID returns the entity's ID.
@@ -66,7 +69,7 @@ func (t *Turn[P, C, E, G]) Set(state E) { Do(t, set[P, C, E, G]{state}) }
 // SetCell replaces what a cell holds. If several entities set one cell, the last to act wins.
 func (t *Turn[P, C, E, G]) SetCell(p Pos, c C) { Do(t, setCell[P, C, E, G]{p, c}) }
 
-// Spawn adds an entity on the cell where this one then stands.
+// Spawn adds an entity where this one then stands.
 func (t *Turn[P, C, E, G]) Spawn(kind Kind, state E) { Do(t, spawn[P, C, E, G]{kind, state}) }
 
 // Remove removes the entity with that ID, unless it is gone by then.

@@ -70,9 +70,12 @@ func (u *Universe[P, C, E, G]) AllEntities(kind Kind) iter.Seq[*Entity[E]] {
 
 // Spawn adds an entity, which others see at once, and which first acts in the next step.
 // One placed beyond a wall lands at the wall. Past [MaxEntities] or the memory limit, the step fails.
+//
+// In a continuous model, one that an action spawns on its entity's cell takes that entity's place and
+// heading. Any other starts in the middle of its cell, with a random heading.
 func (u *Universe[P, C, E, G]) Spawn(kind Kind, at Pos, state E) *Entity[E] {
 	w := u.w
-	if n := w.total() + 1; n > w.room && !w.makeRoom(n) {
+	if n := w.total() + 1; n > w.room && !w.roomForEntities(n) {
 		w.unborn = Entity[E]{kind: kind, gone: true}
 		return &w.unborn
 	}
@@ -81,12 +84,29 @@ func (u *Universe[P, C, E, G]) Spawn(kind Kind, at Pos, state E) *Entity[E] {
 	}
 	e := w.add(kind, at)
 	e.State = state
+	if w.extended {
+		u.extend(e)
+	}
 	return e
 }
 
-// MoveTo puts an entity on a cell. Beyond a wall, it stops at the wall.
+// extend gives a newborn what the model has opted in to.
+func (u *Universe[P, C, E, G]) extend(e *Entity[E]) {
+	w := u.w
+	if w.model.Lineage && w.context.Step > 0 {
+		u.christen(e)
+	}
+	if w.continuous {
+		w.places = append(w.places, placed{e.id, u.firstPlace(e)})
+	}
+	if w.linking != unlinked {
+		w.nodes = append(w.nodes, node{id: e.id})
+	}
+}
+
+// MoveTo puts an entity on a cell. Beyond a wall, it stops at the wall. It keeps its place within the cell.
 // Like Remove, it also takes the address of a copy that a view gave, and acts on the entity itself.
 func (u *Universe[P, C, E, G]) MoveTo(e *Entity[E], to Pos) { u.w.move(e, to) }
 
-// Remove takes an entity out of the universe. Nobody sees it again, and it does nothing more.
+// Remove takes an entity out of the universe. Its links go, nobody sees it again, and it does nothing more.
 func (u *Universe[P, C, E, G]) Remove(e *Entity[E]) { u.w.remove(e) }

@@ -5,10 +5,13 @@ import (
 	"github.com/retick/retick/models/ants"
 	"github.com/retick/retick/models/boids"
 	"github.com/retick/retick/models/colors"
+	"github.com/retick/retick/models/epidemic"
+	"github.com/retick/retick/models/evacuate"
 	"github.com/retick/retick/models/fish"
 	"github.com/retick/retick/models/life"
 	"github.com/retick/retick/models/noise"
 	"github.com/retick/retick/models/schelling"
+	"github.com/retick/retick/models/slime"
 	"github.com/retick/retick/models/traders"
 	"github.com/retick/retick/models/wolfsheep"
 	"github.com/retick/retick/sim"
@@ -28,5 +31,8 @@ func Models() []sim.Model {
 		ants.Model,
 		noise.Model,
 		colors.Model,
+		epidemic.Model,
+		slime.Model,
+		evacuate.Model,
 	}
 }

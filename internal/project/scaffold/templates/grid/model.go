@@ -28,6 +28,7 @@ var Model = grid.Define(grid.Definition[params, patch, rabbit, grid.None]{
 	Name:    "mymodel",
 	Summary: "rabbits that graze, breed and starve",
 	Kinds:   []grid.KindInfo{{Name: "rabbits", Color: sim.RGB(0xfff4e0)}},
+	Lineage: true, // One more birth then leaves the luck of all other rabbits as it was.
 	Size: func(p params) grid.Size {
 		return grid.Size{Width: p.Size, Height: p.Size, Wrap: true, Entities: p.Rabbits}
 	},
