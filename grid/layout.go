@@ -32,7 +32,7 @@ func (u *Universe[P, C, E, G]) LayOutSprings(kind Kind, rounds int) {
 		at[i] = dmath.Vec2{X: u.Rand().Range(-side, side), Y: u.Rand().Range(-side, side)}
 	}
 	for round := range rounds {
-		const gravity = 0.8 // It holds in those that have no links.
+		const gravity = 3 // It holds in those that have no links.
 		for i := range push {
 			push[i] = at[i].Scale(-gravity)
 		}

@@ -125,16 +125,25 @@ func (v *View[P, C, E, G]) Degree(id int64) int {
 }
 
 // Linked yields, in ID order, the entities that the one with that ID links to, each with the link's weight.
-func (v *View[P, C, E, G]) Linked(id int64) iter.Seq2[Entity[E], float64] {
-	return func(yield func(Entity[E], float64) bool) {
-		v.eachLinked(id, false, func(e *Entity[E], weight float64) bool { return yield(*e, weight) })
-	}
-}
+func (v *View[P, C, E, G]) Linked(id int64) iter.Seq2[Entity[E], float64] { return v.linked(id, false) }
 
 // Incoming is as Linked, for the links that lead to the entity. Of undirected links that is all of them.
-func (v *View[P, C, E, G]) Incoming(id int64) iter.Seq2[Entity[E], float64] {
+func (v *View[P, C, E, G]) Incoming(id int64) iter.Seq2[Entity[E], float64] { return v.linked(id, true) }
+
+// linked is eachLinked written out, so that it compiles into the model's own loop.
+func (v *View[P, C, E, G]) linked(id int64, incoming bool) iter.Seq2[Entity[E], float64] {
 	return func(yield func(Entity[E], float64) bool) {
-		v.eachLinked(id, true, func(e *Entity[E], weight float64) bool { return yield(*e, weight) })
+		w, start := v.w, len(v.ends)
+		for _, end := range v.pushEnds(id, incoming) {
+			e := w.guess(end.id)
+			if e == nil {
+				e = w.search(end.id)
+			}
+			if e != nil && !yield(*e, end.weight) {
+				break
+			}
+		}
+		v.ends = v.ends[:start]
 	}
 }
 
@@ -148,12 +157,17 @@ func (u *Universe[P, C, E, G]) Incoming(id int64) iter.Seq2[*Entity[E], float64]
 	return func(yield func(*Entity[E], float64) bool) { u.eachLinked(id, true, yield) }
 }
 
-// eachLinked goes through a copy of the ends, so that the loop may link and unlink.
-func (v *View[P, C, E, G]) eachLinked(id int64, incoming bool, yield func(*Entity[E], float64) bool) {
+// pushEnds copies an entity's ends onto the view's stack, so that a loop over them may link and unlink.
+func (v *View[P, C, E, G]) pushEnds(id int64, incoming bool) ends {
 	start := len(v.ends)
 	in, out := v.w.endsOf(id, incoming)
 	v.ends = append(append(v.ends, in...), out...)
-	for _, end := range v.ends[start:] {
+	return v.ends[start:]
+}
+
+func (v *View[P, C, E, G]) eachLinked(id int64, incoming bool, yield func(*Entity[E], float64) bool) {
+	start := len(v.ends)
+	for _, end := range v.pushEnds(id, incoming) {
 		if e := v.w.find(end.id); e != nil && !yield(e, end.weight) {
 			break
 		}

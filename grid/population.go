@@ -75,10 +75,20 @@ func (k kindError) Error() string {
 
 // find returns the living entity with that ID, or nil.
 func (p *population[E]) find(id int64) *Entity[E] {
-	if uint64(id) < uint64(len(p.rows)) && p.rows[id].id == id && !p.rows[id].gone {
-		return &p.rows[id]
+	if e := p.guess(id); e != nil {
+		return e
 	}
 	return p.search(id)
+}
+
+// guess is find for as long as no earlier row has been removed, which in many models is for ever.
+func (p *population[E]) guess(id int64) *Entity[E] {
+	if uint64(id) < uint64(len(p.rows)) {
+		if e := &p.rows[id]; e.id == id && !e.gone {
+			return e
+		}
+	}
+	return nil
 }
 
 func (p *population[E]) search(id int64) *Entity[E] {

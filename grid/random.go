@@ -3,6 +3,7 @@ package grid
 import (
 	"math/bits"
 
+	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/rng"
 )
@@ -73,8 +74,8 @@ func lotOf(key rng.Key, seeker int64, center Pos, thing int64) rng.Key {
 
 // inlined is never called. Generic code is compiled in the model's package, which can inline a
 // function of a package that it does not import only if this package has inlined it too.
-func inlined(r *rng.Stream) (int, int, float64) {
-	return kernel.OneIf(r.Chance(0.5)), r.IntN(2), r.Range(0, 1)
+func inlined(r *rng.Stream, v dmath.Vec2) (int, int, float64, float64) {
+	return kernel.OneIf(r.Chance(0.5)), r.IntN(2), r.Range(0, 1), v.Add(v).Sub(v).Scale(2).Div(2).Dot(v)
 }
 
 var _ = inlined

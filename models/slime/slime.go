@@ -14,11 +14,11 @@ type params struct {
 	Height         int     `default:"320" min:"1" help:"rows of the dish"`
 	Agents         int     `default:"40000" min:"0" max:"1e8" help:"particles of slime"`
 	SensorDistance float64 `default:"9" min:"0" max:"1e6" live:"true" unit:"cells" help:"how far ahead a particle smells"`
-	SensorAngle    float64 `default:"30" min:"0" max:"180" live:"true" unit:"degrees" help:"how far to each side it smells"`
-	TurnAngle      float64 `default:"35" min:"0" max:"180" live:"true" unit:"degrees" help:"how far it turns in a step"`
+	SensorAngle    float64 `default:"15" min:"0" max:"180" live:"true" unit:"degrees" help:"how far to each side it smells"`
+	TurnAngle      float64 `default:"40" min:"0" max:"180" live:"true" unit:"degrees" help:"how far it turns in a step"`
 	Speed          float64 `default:"1" min:"0" max:"1e6" live:"true" unit:"cells" help:"how far it moves in a step"`
-	Diffusion      float64 `default:"0.4" min:"0" max:"1" live:"true" help:"the share of a cell's trail that spreads in a step"`
-	Evaporation    float64 `default:"0.1" min:"0" max:"1" live:"true" help:"the share of the trail that fades in a step"`
+	Diffusion      float64 `default:"0.2" min:"0" max:"1" live:"true" help:"the share of a cell's trail that spreads in a step"`
+	Evaporation    float64 `default:"0.15" min:"0" max:"1" live:"true" help:"the share of the trail that fades in a step"`
 }
 
 type (

@@ -1,4 +1,4 @@
-"""The three standard models in Mesa, for the benchmark.
+"""The three standard models and an epidemic in Mesa, for the benchmark.
 
 Usage: standard_models.py MODEL SEED
 
@@ -13,8 +13,9 @@ import time
 from collections.abc import Callable
 
 import mesa
+import networkx as nx
 import numpy as np
-from mesa.discrete_space import Cell, CellAgent, FixedAgent, OrthogonalMooreGrid
+from mesa.discrete_space import Cell, CellAgent, FixedAgent, Network, OrthogonalMooreGrid
 from mesa.experimental.continuous_space import ContinuousSpace, ContinuousSpaceAgent
 
 
@@ -179,8 +180,44 @@ class WolfSheep(Counted):
         self.agents_by_type[Grass].do("step")
 
 
+class Person(FixedAgent):
+    """Is ill for 8 steps, and may infect each neighbour in each. Its events are recoveries."""
+
+    health = "susceptible"
+    ill_since = 0
+
+    def step(self) -> None:
+        if self.health != "infected" or self.ill_since == self.model.steps:
+            return
+        for other in self.cell.neighborhood.agents:
+            if other.health == "susceptible" and self.random.random() < 0.08:
+                other.health, other.ill_since = "infected", self.model.steps
+        if self.model.steps - self.ill_since == 8:
+            self.health = "recovered"
+            self.model.events += 1
+
+
+class Epidemic(Counted):
+    """10,000 people on a random graph of degree 10, of whom 10 start ill."""
+
+    steps_to_run = 50
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed=seed)
+        graph = nx.fast_gnp_random_graph(10_000, 10 / 9_999, seed=self.random)
+        for cell in Network(graph, capacity=1, random=self.random).all_cells:
+            Person(self).cell = cell
+        for person in self.random.sample(list(self.agents), 10):
+            person.health = "infected"
+
+    def step(self) -> None:
+        self.turns += len(self.agents)
+        self.agents.shuffle_do("step")
+
+
 MODELS: dict[str, Callable[[int], Counted]] = {
     "boids": Boids,
+    "epidemic": Epidemic,
     "schelling": Schelling,
     "wolfsheep": WolfSheep,
 }
