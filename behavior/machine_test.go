@@ -2,6 +2,7 @@ package behavior
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -96,5 +97,22 @@ func TestCheck(t *testing.T) {
 		if err := m.Check(p); (err == nil) != valid {
 			t.Errorf("Check(%v) = %v", p, err)
 		}
+	}
+}
+
+func TestALimitMayFollowTheAgent(t *testing.T) {
+	patience := func(steps *int) int { return *steps }
+	m := New(
+		State[*int]{Name: "a", Then: "b", Do: []Behavior[*int]{WaitFunc(patience)}},
+		State[*int]{Name: "b", Else: "a", Do: []Behavior[*int]{Wait[*int](9).WithinFunc(patience)}},
+	)
+	var p Place
+	var states []int32
+	for _, steps := range []int{3, 3, 3, 5, 5, 2, 0} {
+		p = m.Step(p, &steps)
+		states = append(states, p.State)
+	}
+	if want := []int32{0, 0, 1, 1, 1, 0, 1}; !slices.Equal(states, want) {
+		t.Errorf("the states are %v, want %v", states, want)
 	}
 }

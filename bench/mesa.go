@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/retick/retick/models/boids"
+	"github.com/retick/retick/models/epidemic"
 	"github.com/retick/retick/models/schelling"
 	"github.com/retick/retick/models/wolfsheep"
 	"github.com/retick/retick/sim"
@@ -19,24 +21,29 @@ import (
 func init() { suites["mesa"] = mesaSuite }
 
 const mesaMethod = `
-The "large" models of JuliaDynamics' ABMFrameworksComparison, with agents acting one at a time in a fresh random order.
-Each time is construction plus all steps, on one thread, without imports or start-up, and each round has another seed.
-Mesa runs once a round in a new process; Retick's time is the median of 9 runs in this one. Retick's side is the
-built-in models with their defaults, which use only the public API. Mesa's is bench/peers/mesa, in the style of Mesa's
-own examples: cell agents, the continuous space, and an agent for each patch of grass.`
+Each time is that of making a model and running all its steps, on one thread, without imports or start-up. Each round has
+another seed. Mesa runs once a round in a new process; Retick's time is the median of 9 runs in this one. Retick's side is
+the built-in models, which use only the public API. Mesa's is bench/peers/mesa, in the style of Mesa's own examples.
+
+The first three are the "large" models of JuliaDynamics' ABMFrameworksComparison, in which agents act one at a time in a
+fresh random order. The epidemic is Mesa's example of a virus on a network, changed to the same rules as ours: 10,000
+nodes of mean degree 10, for 50 steps. It is made quicker than that example in two ways: its graph takes linear time to
+make, and it collects no data.`
 
 // A standardModel's work is its agents' turns, and one kind of event within them that a metric totals.
 type standardModel struct {
 	model  sim.Model
+	keys   map[string]string
 	steps  int
 	events string
 	target float64
 }
 
 var standardModels = []standardModel{
-	{boids.Model, 100, "sightings", 300},
-	{schelling.Model, 20, "moves", 200},
-	{wolfsheep.Model, 100, "births", 350},
+	{boids.Model, nil, 100, "sightings", 300},
+	{schelling.Model, nil, 20, "moves", 200},
+	{wolfsheep.Model, nil, 100, "births", 250},
+	{epidemic.Model, map[string]string{"nodes": "10000", "degree": "10", "first_cases": "10"}, 50, "recovered", 100},
 }
 
 type work struct{ Turns, Events float64 }
@@ -45,7 +52,7 @@ func mesaSuite(r *report) error {
 	if _, err := output(exec.Command("scripts/python-env", "mesa", "bench/peers/mesa/requirements.txt")); err != nil {
 		return err
 	}
-	r.section("The three standard models, beside Mesa", mesaMethod)
+	r.section("Standard models, beside Mesa", mesaMethod)
 	counts := []string{"| Mean work in a run | Retick | Mesa |", "|---|---|---|"}
 	version := ""
 	for _, m := range standardModels {
@@ -79,8 +86,10 @@ func mesaSuite(r *report) error {
 
 // runOurs returns the milliseconds of a run, and adds the work of an untimed one to total.
 func (m standardModel) runOurs(seed int, total *work) (float64, error) {
+	keys := map[string]string{"seed": strconv.Itoa(seed)}
+	maps.Copy(keys, m.keys)
 	run := func(beforeStep func(sim.World)) (sim.World, error) {
-		w, err := m.model.New(sim.Config{Values: map[string]string{"seed": strconv.Itoa(seed)}, Workers: 1})
+		w, err := m.model.New(sim.Config{Values: keys, Workers: 1})
 		for i := 0; i < m.steps && err == nil; i++ {
 			beforeStep(w)
 			err = w.Step(nil)

@@ -128,7 +128,9 @@ func (v *View[P, C, E, G]) Degree(id int64) int {
 func (v *View[P, C, E, G]) Linked(id int64) iter.Seq2[Entity[E], float64] { return v.linked(id, false) }
 
 // Incoming is as Linked, for the links that lead to the entity. Of undirected links that is all of them.
-func (v *View[P, C, E, G]) Incoming(id int64) iter.Seq2[Entity[E], float64] { return v.linked(id, true) }
+func (v *View[P, C, E, G]) Incoming(id int64) iter.Seq2[Entity[E], float64] {
+	return v.linked(id, true)
+}
 
 // linked is eachLinked written out, so that it compiles into the model's own loop.
 func (v *View[P, C, E, G]) linked(id int64, incoming bool) iter.Seq2[Entity[E], float64] {

@@ -20,6 +20,9 @@ var small = map[string]map[string]string{
 	"life":      {"width": "32", "height": "32"},
 	"ants":      {"width": "32", "height": "24", "ants": "20", "piles": "2"},
 	"noise":     {"width": "16", "height": "12", "scale": "8"},
+	"epidemic":  {"nodes": "40", "spread": "0.03", "ill_steps": "60"},
+	"slime":     {"width": "24", "height": "16", "agents": "30", "sensor_distance": "4"},
+	"evacuate":  {"people": "30", "reaction_steps": "60"},
 	"colors":    {"width": "20", "height": "16", "drops": "4"},
 }
 
