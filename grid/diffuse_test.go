@@ -66,14 +66,14 @@ func TestValidDiffusion(t *testing.T) {
 	}).AllCells() {
 		variance += level * float64((p.X-40)*(p.X-40))
 	}
-	validation.Grids.Near(t, "variance on an axis after 30 steps in which a share of 0.6 diffuses", variance, 0.75*share*steps, 1e-9)
+	validation.Modelling.Near(t, "variance on an axis after 30 steps in which a share of 0.6 diffuses", variance, 0.75*share*steps, 1e-9)
 	var before, after, afterNarrow float64
 	narrow := diffusing(t, "width=30 height=20", 1000, 0.1, 0, itself[float32], func(p Pos) float32 { return float32(speckle(p)) })
 	for p, level := range diffusing(t, "width=30 height=20", 1000, 0.1, 0, itself[float64], speckle).AllCells() {
 		before, after, afterNarrow = before+speckle(p), after+level, afterNarrow+float64(narrow.Cell(p))
 	}
-	validation.Grids.Below(t, "share of mass lost or gained in 1,000 steps of diffusion between walls", math.Abs(after/before-1), 1e-13)
-	validation.Grids.Below(t, "the same in float32", math.Abs(afterNarrow/before-1), 1e-5)
+	validation.Modelling.Below(t, "share of mass lost or gained in 1,000 steps of diffusion between walls", math.Abs(after/before-1), 1e-13)
+	validation.Modelling.Below(t, "the same in float32", math.Abs(afterNarrow/before-1), 1e-5)
 }
 
 func TestDiffuseRefusesAShareAbove1(t *testing.T) {

@@ -173,7 +173,7 @@ func TestValidSmallWorld(t *testing.T) {
 			}
 		}
 		what := fmt.Sprintf("clustering of a small world of degree %v, rewired with chance %v", c.k, c.p)
-		validation.Grids.Near(t, what, closed/triples, 3*(c.k-2)/(4*(c.k-1))*math.Pow(1-c.p, 3), 0.015)
+		validation.Modelling.Near(t, what, closed/triples, 3*(c.k-2)/(4*(c.k-1))*math.Pow(1-c.p, 3), 0.015)
 	}
 }
 
@@ -184,7 +184,7 @@ func TestValidPreferentialAttachment(t *testing.T) {
 	for _, k := range []float64{3, 4, 8, 20} {
 		want := 2 * m * (m + 1) / (k * (k + 1) * (k + 2))
 		what := fmt.Sprintf("share of nodes with %v links, under preferential attachment of 3 a node", k)
-		validation.Grids.Near(t, what, float64(counts[int(k)])/n, want, 4*math.Sqrt(want/n))
+		validation.Modelling.Near(t, what, float64(counts[int(k)])/n, want, 4*math.Sqrt(want/n))
 	}
 }
 

@@ -139,5 +139,5 @@ func TestValidRandomWalk(t *testing.T) {
 	})), fmt.Sprint("width=200 height=200 agents=", walkers)).run(steps).own()
 	v := w.read()
 	squares := v.Sample(Any, func(e testEntity) float64 { return math.Pow(v.Between(from, v.PlaceOf(e).At).Len(), 2) })
-	validation.Grids.Near(t, "mean squared distance after 50 unit steps with uniform headings", squares.Mean(), steps, 4*steps/math.Sqrt(walkers))
+	validation.Modelling.Near(t, "mean squared distance after 50 unit steps with uniform headings", squares.Mean(), steps, 4*steps/math.Sqrt(walkers))
 }

@@ -98,8 +98,8 @@ func TestValidDistancesAndPaths(t *testing.T) {
 			}
 		}
 	}
-	validation.Grids.Equal(t, fmt.Sprintf("distances that differ from a plain Dijkstra's, of %d on random maps with costs", tried), wrongDistances, 0)
-	validation.Grids.Equal(t, "shortest paths that differ from it, likewise", wrongPaths, 0)
+	validation.Modelling.Equal(t, fmt.Sprintf("distances that differ from a plain Dijkstra's, of %d on random maps with costs", tried), wrongDistances, 0)
+	validation.Modelling.Equal(t, "shortest paths that differ from it, likewise", wrongPaths, 0)
 }
 
 var tiles = []Tile[int64]{{'.', sim.RGB(0xffffff), 1}, {'#', sim.RGB(0), 0}, {'é', sim.RGB(0x00c000), -1}}

@@ -30,7 +30,7 @@ func TestValidFinalSize(t *testing.T) {
 		}
 		w, _ := runToEnd(t, fmt.Sprintf("nodes=%d degree=%v spread=%v ill_steps=%d first_cases=20", nodes, c.degree, c.spread, c.steps))
 		what := fmt.Sprintf("`epidemic` on a random graph: the share that falls ill at R = %.3g", r)
-		validation.Grids.Near(t, what, testkit.Metric(t, w, "recovered")/nodes, share, 0.02/(r-0.8))
+		validation.Modelling.Near(t, what, testkit.Metric(t, w, "recovered")/nodes, share, 0.02/(r-0.8))
 	}
 }
 
