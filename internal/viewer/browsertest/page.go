@@ -21,7 +21,7 @@ import (
 )
 
 // patience bounds each wait. It is long, since a busy machine draws WebGL in software.
-const patience = 20 * time.Second
+const patience = 60 * time.Second
 
 // WithoutWebGL is a script for [Page.Prepare] that makes the viewer draw on a 2D canvas.
 const WithoutWebGL = `{

@@ -1,6 +1,6 @@
 /** @import { InputKind } from "../link/types.js" */
 /** @import { Driver, View } from "../view.js" */
-import { byId, make } from "../dom.js";
+import { byId, changeDetector, make } from "../dom.js";
 import { setIcon } from "../icons.js";
 
 const AXES = ["x", "y", "z"];
@@ -10,7 +10,7 @@ const AXES = ["x", "y", "z"];
  * @property {InputKind} kind
  * @property {boolean} placed Whether a click in the world gives some of its arguments.
  * @property {HTMLButtonElement} button
- * @property {Map<string, HTMLInputElement>} fields For its other arguments.
+ * @property {Map<string, HTMLInputElement>} fields For its other arguments. One named "agent" takes the selected agent.
  */
 
 /** The model's inputs, as tools to click with and as buttons. */
@@ -36,6 +36,14 @@ export class Palette {
     const rows = this.tools.map((tool) => make("span", {}, tool.button, ...[...tool.fields].map(labelled)));
     byId("palette").replaceChildren(this.#select, ...rows);
     byId("palette").hidden = !rows.length;
+    const selectionChanged = changeDetector();
+    view.watch(() => {
+      if (!selectionChanged(view.agent)) return;
+      for (const { fields } of this.tools) {
+        const field = fields.get("agent");
+        if (field) Object.assign(field, { value: String(view.agent ?? ""), placeholder: "ID" });
+      }
+    });
   }
 
   /** @param {Tool | null} tool */
