@@ -11,8 +11,12 @@ import (
 	"github.com/retick/retick/sim"
 )
 
-// stride is the bytes of a point, a line or a shape.
-const stride = 32
+const (
+	// stride is the bytes of a point, a line or a shape.
+	stride = 32
+	// maxColors bounds the colours that are looked at for the legend's sake.
+	maxColors = 1024
+)
 
 // encode writes a frame in the layout that [Painter] describes.
 func encode(f *sim.Frame, h *header, maxBytes int64) ([]byte, error) {
@@ -29,12 +33,7 @@ func encode(f *sim.Frame, h *header, maxBytes int64) ([]byte, error) {
 	if f.Background != (sim.Color{}) {
 		h.Background = css(f.Background)
 	}
-	h.Legend = make([]swatch, len(f.Legend))
-	for i, s := range f.Legend {
-		if h.Legend[i].Label = s.Label; s.Color != (sim.Color{}) {
-			h.Legend[i].Color = css(s.Color)
-		}
-	}
+	h.Legend = legendOf(f)
 	cellBytes := 4 * len(f.Cells)
 	if runs := countRuns(f.Cells); 8*runs < cellBytes {
 		h.Runs, cellBytes = runs, 8*runs
@@ -66,6 +65,36 @@ func encode(f *sim.Frame, h *header, maxBytes int64) ([]byte, error) {
 		out = binary.LittleEndian.AppendUint32(out, uint32(s.Kind))
 	}
 	return appendCells(out, f.Cells, h.Runs > 0), nil
+}
+
+// legendOf tells what each colour is used for, so that a link's entry does not look like an agent's.
+func legendOf(f *sim.Frame) []swatch {
+	forms, last := map[sim.Color]string{}, sim.Color{}
+	use := func(c sim.Color, form string) {
+		if c.A = 255; c != last && len(forms) < maxColors {
+			forms[c], last = form, c
+		}
+	}
+	for i := range f.Shapes {
+		use(f.Shapes[i].Color, "area")
+	}
+	for _, lines := range [][]sim.Line{f.Lines, f.BoldLines} {
+		for i := range lines {
+			use(lines[i].Color, "line")
+		}
+	}
+	last = sim.Color{}
+	for i := 0; i < len(f.Points) && len(forms) > 0; i++ {
+		use(f.Points[i].Color, "")
+	}
+	legend := make([]swatch, len(f.Legend))
+	for i, s := range f.Legend {
+		if legend[i].Label = s.Label; s.Color != (sim.Color{}) {
+			s.Color.A = 255
+			legend[i].Color, legend[i].Form = css(s.Color), forms[s.Color]
+		}
+	}
+	return legend
 }
 
 func appendPoint(out []byte, p *sim.Point, origin dmath.Vec3) []byte {

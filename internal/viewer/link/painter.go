@@ -69,6 +69,7 @@ type header struct {
 type swatch struct {
 	Label string `json:"label"`
 	Color string `json:"color"`
+	Form  string `json:"form,omitempty"` // "line" or "area", if no point has the colour but those do
 }
 
 type reading struct {

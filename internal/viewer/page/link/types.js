@@ -123,7 +123,7 @@
  * @property {number} shapes
  * @property {boolean} selectable Whether any point is an agent.
  * @property {string[]} sampled Says of what only a sample is drawn.
- * @property {{label: string, color: string}[]} legend
+ * @property {{label: string, color: string, form?: string}[]} legend
  * @property {{name: string, value: number | null}[]} metrics
  * @property {Record<string, string>} live
  * @property {string[]} warnings

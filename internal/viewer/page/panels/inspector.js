@@ -70,7 +70,7 @@ function groupVectors(names) {
  */
 function termOf(agent, name) {
   const { unit = "", help = "" } = (agent && Object.hasOwn(agent.terms, name) && agent.terms[name]) || {};
-  return { label: [name, ...(unit ? [make("small", {}, unit)] : [])], help };
+  return { label: [name, ...(unit ? [make("small", {}, `(${unit})`)] : [])], help };
 }
 
 /** @param {View} view */

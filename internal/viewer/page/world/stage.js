@@ -202,9 +202,9 @@ function positionOf({ frame, projection }, { offsetX, offsetY }) {
 const legendOf = ({ frames: [frame] }) =>
   frame ? [...frame.legend, ...frame.sampled.map((label) => ({ label, color: "" }))] : [];
 
-/** @param {{label: string, color: string}} entry */
-function swatch({ label, color }) {
-  const dot = make("i", { hidden: !color });
+/** @param {{label: string, color: string, form?: string}} entry */
+function swatch({ label, color, form = "" }) {
+  const dot = make("i", { hidden: !color, className: form });
   dot.style.background = color.slice(0, 7);
   return make("li", {}, dot, label);
 }
