@@ -56,12 +56,18 @@ export class Stage {
     redrawOnNewResolution(view);
 
     const legendChanged = changeDetector();
+    /** @type {Map<string, string>} */
+    const forms = new Map();
     view.watch(() => {
       if (view.tracking && view.agent === null) this.track(false);
       byId("track").ariaPressed = String(view.tracking);
       this.#makeRoom();
       this.panes.forEach((pane, i) => pane.show(view.frames.at(i)));
-      const legend = legendOf(view);
+      const legend = legendOf(view).map(({ label, color, form }) => {
+        // A kind of link keeps its mark through the steps in which there is none.
+        if (form) forms.set(label, form);
+        return { label, color, form: forms.get(label) };
+      });
       if (legendChanged(JSON.stringify(legend))) byId("legend").replaceChildren(...legend.map(swatch));
     });
   }
@@ -78,6 +84,7 @@ export class Stage {
     const comparing = this.view.frames.length > 1 ? ROW : 0;
     this.#camera.top = beside ? 0 : palette + comparing;
     this.#camera.bottom = beside ? 0 : Math.max(legend, ROW) + Math.max(difference, comparing);
+    byId("stage").style.setProperty("--palette", `${palette}px`);
     byId("banners").style.bottom = `${beside ? 0 : Math.max(legend, ROW)}px`;
   }
 
@@ -200,7 +207,7 @@ function positionOf({ frame, projection }, { offsetX, offsetY }) {
 
 /** @param {View} view */
 const legendOf = ({ frames: [frame] }) =>
-  frame ? [...frame.legend, ...frame.sampled.map((label) => ({ label, color: "" }))] : [];
+  frame ? [...frame.legend, ...frame.sampled.map((label) => ({ label, color: "", form: "" }))] : [];
 
 /** @param {{label: string, color: string, form?: string}} entry */
 function swatch({ label, color, form = "" }) {
