@@ -12,9 +12,9 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/viewer/browsertest"
 	"github.com/retick/retick/models/fish"
-	"github.com/retick/retick/models/traders"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
 	"github.com/retick/retick/timeline"
@@ -32,18 +32,25 @@ type scene struct {
 	forkStep int64
 	forkSet  sim.Input
 	fragment string
+	keys     string // are pressed once it shows
 }
 
 const flock = "controller=flocking dt=0.2 init_speed=2 boundary=reflect fault_prob=0.0002 comm_latency_steps=15 "
 
 var scenes = []scene{
 	{
-		name: "swarm", model: swarm.Model, config: flock + "num_agents=500 bound=60 comm_range=19 comm_loss_prob=0.1", steps: 200,
-		branch: "jammed", forkStep: 60, forkSet: sim.Set("comm_loss_prob", "0.9"), fragment: "step=130&branch=main&agent=158",
+		name: "swarm", model: swarm.Model, config: flock + "num_agents=500 bound=60 comm_range=19 comm_loss_prob=0.3", steps: 200,
+		branch: "jammed", forkStep: 60, forkSet: sim.Set("comm_loss_prob", "0.9"), fragment: "step=130&branch=main&agent=158", keys: "l",
 	},
 	{
 		name: "compare", model: swarm.Model, config: flock + "num_agents=400 dims=2 bound=110 comm_range=13 comm_loss_prob=0.1", steps: 200,
 		branch: "jammed", forkStep: 40, forkSet: sim.Set("comm_loss_prob", "0.9"), fragment: "step=150&branch=jammed&compare=main",
+	},
+	{
+		name: "scene", model: swarm.Model, steps: 60, fragment: "step=50&agent=20",
+		config: "controller=flocking dt=0.2 init_speed=2 boundary=reflect fault_prob=0 dims=2 bound=200 comm_channel=shared " +
+			"comm_range=120 comm_interference_range=600 comm_latency_steps=10 sensor_range=60 sensor_rays=12 ctl_spacing=50 " +
+			"kinds=testdata/kinds.csv obstacles=../../examples/relay/town.csv",
 	},
 	{
 		name: "fish", model: fish.Model, config: "width=520 height=400 fish=900 predators=7 cluster_radius=30 cluster_chance=0.3", steps: 400,
@@ -52,17 +59,25 @@ var scenes = []scene{
 		},
 		fragment: "step=280&agent=5",
 	},
-	{name: "traders", model: traders.Model, steps: 2000, fragment: "step=1400&agent=70"},
 }
 
 func (s scene) timeline(t *testing.T) *timeline.Timeline {
 	t.Helper()
-	values := map[string]string{}
-	for pair := range strings.FieldsSeq(s.config) {
-		key, value, _ := strings.Cut(pair, "=")
-		values[key] = value
+	settings, err := config.ParseSets(strings.Fields(s.config))
+	if err != nil {
+		t.Fatal(err)
 	}
-	tl := run(t, s.model, values, s.steps, s.inputs)
+	loaded, err := config.Load(s.model.Describe(), settings, config.FromDisk)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tl, err := timeline.New(s.model, loaded.Config, timeline.Options{})
+	for err == nil && tl.Current() < s.steps {
+		err = tl.Step(s.inputs[tl.Current()]...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	if s.branch != "" {
 		forkAt(t, tl, s.forkStep, s.branch, s.forkSet)
 		if err := tl.Seek(t.Context(), s.steps, nil); err != nil {
@@ -86,20 +101,31 @@ func TestNothingSpillsOutOfTheWindow(t *testing.T) {
 			}
 			p.Go(url)
 			p.Wait(`document.body.dataset.settled === "true" && document.querySelector(".plot path")`)
+			p.Press(s.keys)
 			for suffix, size := range map[string][2]int64{"": {1280, 800}, "-narrow": {400, 780}} {
 				p.Resize(size[0], size[1])
+				p.Drawn()
 				want(t, "what spills"+suffix, p.Eval(`[...document.querySelectorAll("#bar *, #transport *, #stage > *, #banners *, aside")]
 					.filter((e) => ((r) => r.left < 0 || r.right > innerWidth || r.bottom > innerHeight)(e.getBoundingClientRect()))
 					.map((e) => e.id || e.tagName)`), "")
 				want(t, "what is cut"+suffix, p.Eval(`[...document.querySelectorAll("#hash, #branches span, .label, #difference span, .scroll")]
 					.filter((e) => e.id === "hash" && !e.checkVisibility() || e.scrollWidth > e.clientWidth + 1 && e.clientWidth)
 					.map((e) => e.textContent.slice(0, 30))`), "")
-				if *images != "" {
-					saveImage(t, p, size, "viewer-"+s.name+suffix+".png")
+				if name := "viewer-" + s.name + suffix + ".png"; *images != "" && inManual(t, name) {
+					saveImage(t, p, size, name)
 				}
 			}
 		})
 	}
+}
+
+func inManual(t *testing.T, image string) bool {
+	t.Helper()
+	page, err := os.ReadFile("../../docs/viewer.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Contains(string(page), image)
 }
 
 func saveImage(t *testing.T, p *browsertest.Page, size [2]int64, name string) {

@@ -81,6 +81,14 @@ func (p program) publish(args ...string) string {
 	return files.URL + "/my%20sketches/one/"
 }
 
+func absolute(t *testing.T, path string) string {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func pause(page *browsertest.Page) {
 	page.Click("#play")
 	page.Wait(`document.body.dataset.settled === "true"`)
@@ -153,6 +161,18 @@ func TestSiteOfABuiltInModelOrARecording(t *testing.T) {
 	page.Wait(`document.body.dataset.branch === "lossy"`)
 	page.Click("#last")
 	awaitState(page, fork.Step, fork.Hash)
+
+	// A scene's tables go with it, also into a new run.
+	scene := []string{
+		"swarm", "--set", "dims=2", "--set", "bound=200", "--set", "comm_channel=shared", "--set", "comm_range=120",
+		"--set", "kinds=" + absolute(t, "../viewer/testdata/kinds.csv"), "--set", "obstacles=" + absolute(t, "../../examples/relay/town.csv"),
+	}
+	page.Go(p.publish(scene...))
+	page.WaitText("#legend", "jammer's reach")
+	page.Click("#tabs [value=parameters]")
+	page.Enter("#filter", "bound")
+	page.Enter("[name=bound]", "250")
+	awaitState(page, 0, p.status(append(append([]string{"run"}, scene...), "--set", "bound=250", "--steps", "0")...).Hash)
 
 	// Without Go, and with nothing cached, the command says what it needs.
 	p.env = []string{"PATH=", "XDG_CACHE_HOME=" + t.TempDir(), "HOME=" + t.TempDir()}

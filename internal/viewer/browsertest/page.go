@@ -193,10 +193,16 @@ func (p *Page) Download(name string) string {
 	return ""
 }
 
+// Drawn waits until the page has drawn what has happened so far.
+func (p *Page) Drawn() {
+	p.t.Helper()
+	p.Eval("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+}
+
 // Screenshot returns the window as a PNG.
 func (p *Page) Screenshot() []byte {
 	p.t.Helper()
-	p.Eval("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+	p.Drawn()
 	picture, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 	p.check(err)
 	return picture

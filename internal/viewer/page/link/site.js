@@ -19,8 +19,7 @@ export async function connect() {
   await open(recording);
   if (query.has("keys")) await start(query.get("keys") ?? "");
   dismiss();
-  const journal = await Journal.open(engine, sessionStorage, location.pathname + location.search, location.hash !== "");
-  if (journal.lost) notify("The inputs from before the reload could not be restored, and are gone.", { error: true });
+  const { ask } = await keepInputs(engine).catch(() => engine);
 
   const branch = document.querySelector('meta[name="retick-link"]')?.getAttribute("data-branch") ?? "main";
   if (branch !== "main" && !location.hash && !query.has("opened") && !query.has("keys")) {
@@ -28,7 +27,7 @@ export async function connect() {
   }
   // The page is built for one timeline, so another needs a new page. It is tried first, for its errors.
   return {
-    ask: journal.ask,
+    ask,
     async open(file) {
       await engine.ask("site.check", new Uint8Array(await file.arrayBuffer()));
       await shelf((store) => store.put(file, location.pathname));
@@ -40,6 +39,16 @@ export async function connect() {
       location.assign(`?${query}`);
     },
   };
+}
+
+/**
+ * Makes a tab's inputs outlast a reload. It fails where the page may store nothing, as inside another site's.
+ * @param {Engine} engine
+ */
+async function keepInputs(engine) {
+  const journal = await Journal.open(engine, sessionStorage, location.pathname + location.search, location.hash !== "");
+  if (journal.lost) notify("The inputs from before the reload could not be restored, and are gone.", { error: true });
+  return journal;
 }
 
 /**
