@@ -20,13 +20,14 @@ var small = map[string]map[string]string{
 	"life":      {"width": "32", "height": "32"},
 	"ants":      {"width": "32", "height": "24", "ants": "20", "piles": "2"},
 	"noise":     {"width": "16", "height": "12", "scale": "8"},
-	"epidemic":  {"nodes": "40", "spread": "0.03", "ill_steps": "60"},
+	"epidemic":  {"nodes": "40", "spread": "0.03", "ill_steps": "100000"},
 	"slime":     {"width": "24", "height": "16", "agents": "30", "sensor_distance": "4"},
-	"evacuate":  {"people": "30", "reaction_steps": "60"},
+	"evacuate":  {"people": "100", "reaction_steps": "3000"},
 	"colors":    {"width": "20", "height": "16", "drops": "4"},
 }
 
-// Small returns a config for a built-in model that is quick to run. For any other it is the default.
+// Small returns a config for a built-in model that is quick to run, and does not end within 8,000 steps.
+// For any other it is the default.
 func Small(model sim.Model) sim.Config { return sim.Config{Values: small[model.Describe().Name]} }
 
 // Inputs returns, for the first 40 steps of a Small world, a new seed and each kind of input with named arguments.
@@ -35,7 +36,11 @@ func Inputs(model sim.Model) map[int64][]sim.Input {
 	for i, kind := range model.Describe().Inputs {
 		in := sim.Input{Kind: kind.Name}
 		for k := range kind.Args {
-			in.Args = append(in.Args, float64(3+i+k))
+			value := float64(3 + i + k)
+			if kind.PerAgent || k > 0 && kind.Args[0] == "agent" { // A share of power, or a place in the swarm's small box.
+				value = 0.5
+			}
+			in.Args = append(in.Args, value)
 		}
 		if kind.PerAgent {
 			in.Agents = []int64{1}

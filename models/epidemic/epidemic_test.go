@@ -9,6 +9,7 @@ import (
 	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/simtest"
 )
 
 func runToEnd(t *testing.T, settings string) (w sim.World, steps int) {
@@ -50,4 +51,8 @@ func TestKeysThatDoNotFitAreRefused(t *testing.T) {
 			t.Errorf("%s gives %v", settings, err)
 		}
 	}
+}
+
+func TestABusyRunIsDeterministic(t *testing.T) {
+	simtest.Check(t, Model, simtest.Options{Config: testkit.Config("nodes=300 spread=0.05"), Inputs: testkit.Inputs(Model), Steps: 40, NoScan: true})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/simtest"
 )
 
 func building(plan, settings string) (sim.World, error) {
@@ -53,4 +54,8 @@ func TestPlansThatCannotWorkAreRefused(t *testing.T) {
 			t.Errorf("%s gives %v", plan, err)
 		}
 	}
+}
+
+func TestABusyRunIsDeterministic(t *testing.T) {
+	simtest.Check(t, Model, simtest.Options{Config: testkit.Config("people=200"), Inputs: testkit.Inputs(Model), Steps: 40, NoScan: true})
 }
