@@ -25,10 +25,11 @@ func init() {
 }
 
 const serviceMethod = `
-The server is a process of its own, and one Go client calls it over a kept-alive loopback connection. The empty request is
-` + "`GET /healthz`" + `, which needs no token. The small world is the default swarm of 10 agents with no faults, and each answer
-holds its hash and all its metrics. With a data folder, each step is handed to the operating system before it is answered.
-The run has 10,000 agents at 100 steps, and its bytes are counted where the server reads them.`
+These rows show what HTTP adds to a step. The server is a process of its own, and one Go client calls it over a kept-alive
+loopback connection. A step is of the default swarm of 10 agents with no faults, and its answer holds the hash and all the
+metrics. It is set beside an empty request, ` + "`GET /healthz`" + `. With a data folder, each step is handed to the operating
+system before it is answered; with ` + "`--sync`" + ` the answer also waits for the disk, so that cost depends on your disk.
+The last rows read part of an exported run of 10,000 agents at 100 steps, and count the bytes where the server reads them.`
 
 func serviceSuite(r *report) error {
 	r.section("The service", serviceMethod)
@@ -37,7 +38,7 @@ func serviceSuite(r *report) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	plain, err := startService("", "", "")
+	plain, err := startService("", "", "", false)
 	if err != nil {
 		return err
 	}
@@ -46,22 +47,28 @@ func serviceSuite(r *report) error {
 	if err != nil {
 		return err
 	}
-	durable, err := startService(filepath.Join(dir, "data"), filepath.Join(dir, "tokens"), token)
+	durable, err := startService(filepath.Join(dir, "data"), filepath.Join(dir, "tokens"), token, false)
 	if err != nil {
 		return err
 	}
 	defer durable.stop()
+	synced, err := startService(filepath.Join(dir, "synced"), "", "", true)
+	if err != nil {
+		return err
+	}
+	defer synced.stop()
 	actions := `{"actions": [` + strings.Repeat("[0.125, -0.25, 0.5], ", 9) + `[0.125, -0.25, 0.5]]}`
 	return errors.Join(
 		plain.stepRow(r, "a step against an empty request", `{"steps": 1}`, atMost(1.5)),
 		durable.stepRow(r, "a step, with a token and a data folder", `{"steps": 1}`, atMost(1.5)),
 		durable.stepRow(r, "a step with actions, a token and a data folder", actions, target{}),
+		synced.syncRow(r, filepath.Join(dir, "probe")),
 		durable.frameRows(r),
 	)
 }
 
 func serveUntilEOF(args []string) error {
-	s, err := server.New(server.Options{Models: builtin.Models(), Addr: "127.0.0.1:0", Data: args[0], Tokens: args[1]})
+	s, err := server.New(server.Options{Models: builtin.Models(), Addr: "127.0.0.1:0", Data: args[0], Tokens: args[1], Sync: args[2] == "true"})
 	if err != nil {
 		return err
 	}
@@ -84,8 +91,8 @@ type service struct {
 	stop       func()
 }
 
-func startService(data, tokensFile, token string) (*service, error) {
-	cmd := child("serve", data, tokensFile)
+func startService(data, tokensFile, token string, sync bool) (*service, error) {
+	cmd := child("serve", data, tokensFile, strconv.FormatBool(sync))
 	cmd.Stderr = os.Stderr
 	stdin, _ := cmd.StdinPipe() // These fail only on a command that has started.
 	stdout, _ := cmd.StdoutPipe()
@@ -163,6 +170,38 @@ func (s *service) stepRow(r *report, measure, body string, goal target) error {
 	}
 	r.row(measure, steps.in(" µs"), empties.in(" µs"), steps.over(empties), "×", goal)
 	return nil
+}
+
+// syncRow sets a step under --sync beside the least that the disk allows: a small append and a sync.
+func (s *service) syncRow(r *report, probe string) error {
+	const measure, times = "a step with --sync, against one append and sync of a file", 200
+	if !r.wants(measure) {
+		return nil
+	}
+	made, err := s.post("/v1/simulations", `{"config": {"fault_prob": 0}}`)
+	if err != nil {
+		return err
+	}
+	f, err := os.Create(probe)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	bare := func() (float64, error) {
+		seconds, err := timed(func() (err error) {
+			for i := 0; i < times && err == nil; i++ {
+				_, err = f.Write(make([]byte, 64))
+				err = errors.Join(err, f.Sync())
+			}
+			return err
+		})
+		return seconds * 1e6 / times, err
+	}
+	took, err := r.interleave(s.each(times, 1e6, http.MethodPost, "/v1/simulations/"+made.ID+"/step", `{"steps": 1}`), bare)
+	if err == nil {
+		r.row(measure, took[0].in(" µs"), took[1].in(" µs"), took[0].over(took[1]), "×", target{})
+	}
+	return err
 }
 
 func (s *service) frameRows(r *report) error {
