@@ -20,13 +20,15 @@ import (
 func init() { suites["timeline"] = timelineSuite }
 
 const timelineMethod = `
-The 1,000 agents of the example flock, with ` + "`controller: none`" + `, one worker and the default budgets. One run of 100,000 steps is recorded.
+What history costs. The world is the 1,000 agents of the example flock, with ` + "`controller: none`" + `, one worker and the default keyframes.
+Seeking, playing and sizes are measured on one recording of 100,000 steps.
 
-- Recording: 4,096 steps a round with a hash of each, keyframes and the file, against the same steps with no history, in turns of 256. Compression runs on another core.
-- A cold seek opens the file, makes the world, goes to a random step and checks its hash. It is given in thousandths of the time that the whole run takes unrecorded, scaled up from 5,000 steps. The operating system may have the file cached.
-- Playing backwards covers 4,096 steps of the file a round, one at a time, against playing it forwards. Both check every hash.
-- The Parquet file has timestamp, agent_id and the positions of every step. Its size is scaled up from ten stretches of 100 steps.
-- Memory is the live heap after a garbage collection.
+- **Recording** takes 4,096 steps with a hash of each, keyframes and a file, against the same steps with no history. The two take turns of 256 steps. Compression runs on another core.
+- **A long latency** is the hard case, since the state holds every bundle in flight: 20 agents with a latency of 100,000 steps, for 20,000 steps.
+- **A cold seek** opens the file, makes the world, goes to a random step and checks its hash. It is given in thousandths of the time that the whole run takes unrecorded, which is scaled up from 5,000 steps. The operating system may have the file cached.
+- **Playing backwards** goes through 4,096 steps of the file one at a time, against playing them forwards. Both check every hash.
+- **The Parquet file** has the timestamp, ID and position of every agent at every step. Its size is scaled up from ten stretches of 100 steps.
+- **Memory** is the live heap after a garbage collection.
 `
 
 var stillFlock = sim.Config{Workers: 1, Values: map[string]string{
@@ -58,6 +60,7 @@ func timelineSuite(r *report) error {
 		run     func(string) error
 	}{
 		{"recording, against not recording", l.recordingRow},
+		{"recording with a long latency, against not recording", l.latencyRow},
 		{"cold seek, 95th percentile", l.seekRow},
 		{"a step backwards, against a step forwards", l.backwardsRow},
 		{"file size, against Parquet", l.sizeRow},
@@ -125,6 +128,31 @@ func (l *longRun) recordingRow(measure string) error {
 	s, err := l.inRounds([]*timeline.Timeline{recorded, bare}, 1, 1)
 	if err == nil {
 		l.row(measure, s[0].in(" µs a step"), s[1].in(" µs"), s[0].over(s[1]), "×", atMost(1.15))
+	}
+	return err
+}
+
+func (l *longRun) latencyRow(measure string) error {
+	config := sim.Config{Workers: 1, MaxMemory: 256 << 20, Values: map[string]string{
+		"num_agents": "20", "comm_range": "10", "comm_latency_steps": "100000", "fault_prob": "0",
+	}}
+	run := func(record bool) func() (float64, error) {
+		return func() (float64, error) {
+			return timed(func() error {
+				tl, err := timeline.New(swarm.Model, config, timeline.Options{NoHistory: !record, KeyframeMemory: 1})
+				if err != nil {
+					return err
+				}
+				if record {
+					err = tl.Record(filepath.Join(l.dir, "latency.retick"), true)
+				}
+				return errors.Join(err, tl.Seek(context.Background(), 20_000, nil), tl.Close())
+			})
+		}
+	}
+	s, err := l.interleave(run(true), run(false))
+	if err == nil {
+		l.row(measure, s[0].in(" s"), s[1].in(" s"), s[0].over(s[1]), "×", target{})
 	}
 	return err
 }
