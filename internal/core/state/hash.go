@@ -59,12 +59,10 @@ func (s *scratch) addRings(f *field, base unsafe.Pointer, depth int) {
 	}
 	head := l.ringHead(base)
 	head.Digests = slices.Grow(head.Digests, max(r.n-len(head.Digests), 0))[:r.n]
-	for i := range r.n {
-		digest := &head.Digests[(r.oldest+i)%r.n]
-		if i >= head.Hashed {
-			*digest = f.slot.hash(r.at(i))
-		}
-		s.values = binary.LittleEndian.AppendUint64(s.values, *digest)
+	for i := head.Hashed; i < r.n; i++ {
+		head.Digests[(r.oldest+i)%r.n] = f.slot.hash(r.at(i))
 	}
 	head.Hashed = r.n
+	digests := bytesAt(unsafe.Pointer(unsafe.SliceData(head.Digests)), 0, 8*r.n)
+	s.values = append(append(s.values, digests[8*r.oldest:]...), digests[:8*r.oldest]...)
 }

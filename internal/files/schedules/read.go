@@ -2,6 +2,7 @@
 package schedules
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -25,6 +26,7 @@ type inputsTable struct {
 	keys                          map[int]string   // the columns named after a key
 	inputs                        map[int64][]sim.Input
 	seen                          map[agentRow]int // its line
+	arrays                        []*array
 }
 
 type agentRow struct {
@@ -56,7 +58,7 @@ func Read(name string, contents io.Reader, model sim.Description) (map[int64][]s
 			faults = append(faults, err)
 		}
 	}
-	return t.inputs, config.Join(append(faults, r.Err())...)
+	return t.inputs, config.Join(append(faults, cmp.Or(r.Err(), t.addArrays(name)))...)
 }
 
 func (t *inputsTable) findColumns() error {
@@ -70,7 +72,7 @@ func (t *inputsTable) findColumns() error {
 	used := []int{t.step, t.kind, t.key, t.value, t.agent}
 	for _, k := range t.model.Inputs {
 		for _, arg := range k.Args {
-			t.args[k.Name] = append(t.args[k.Name], t.Column(arg))
+			t.args[k.Name] = append(t.args[k.Name], t.argColumn(k, arg))
 		}
 		for i := 0; k.PerAgent && len(k.Args) == 0 && t.Column(numbered(k, i)) >= 0; i++ {
 			t.args[k.Name] = append(t.args[k.Name], t.Column(numbered(k, i)))
@@ -106,7 +108,73 @@ func (t *inputsTable) findColumns() error {
 	if t.step < 0 {
 		return t.Errorf("there is no column step")
 	}
-	return nil
+	return t.findArrays()
+}
+
+// agentArg is the argument by which an input that is not per-agent names its agent.
+const agentArg = "agent"
+
+func (t *inputsTable) argColumn(k sim.InputKind, arg string) int {
+	switch at := t.Column(arg); {
+	case at >= 0:
+		return at
+	case arg == agentArg && t.isEvent(k):
+		return t.agent
+	case k.PerAgent && len(k.Args) == 1: // As in a column transmit.
+		return t.Column(k.Name)
+	}
+	return -1
+}
+
+// isEvent reports whether k is one of several kinds that name an agent, as fail and place do. A cell
+// with an agent's ID then says nothing about a row's kind.
+func (t *inputsTable) isEvent(k sim.InputKind) bool {
+	return slices.Contains(k.Args, agentArg) && slices.ContainsFunc(t.model.Inputs, func(other sim.InputKind) bool {
+		return other.Name != k.Name && slices.Contains(other.Args, agentArg)
+	})
+}
+
+// eventOfRow returns the event that a row with no other input must be, by the arguments beside its agent.
+func (t *inputsTable) eventOfRow() (kinds []sim.InputKind) {
+	for _, k := range t.model.Inputs {
+		blank := func(column int) bool { return t.Text(column) == "" }
+		if t.isEvent(k) && len(k.Args) > 1 && !slices.ContainsFunc(t.args[k.Name], blank) {
+			kinds = append(kinds, k)
+		}
+	}
+	if len(kinds) > 1 {
+		return nil
+	}
+	return kinds
+}
+
+func (t *inputsTable) anyFilled(columns []int) bool {
+	return slices.ContainsFunc(columns, func(column int) bool { return t.Text(column) != "" })
+}
+
+func (t *inputsTable) numbers(columns []int) (values []float64, err error) {
+	for _, column := range columns {
+		v, err := t.Number(column)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}
+
+// agentOfRow refuses an agent that has been given that already in this step.
+func (t *inputsTable) agentOfRow(step int64, what string) (int64, error) {
+	agent, err := t.whole(t.agent)
+	if err != nil {
+		return 0, err
+	}
+	row := agentRow{step, agent, what}
+	if line := t.seen[row]; line != 0 {
+		return 0, t.Errorf("agent %d already has %.80s at step %d, on line %d", agent, what, step, line)
+	}
+	t.seen[row] = t.Line
+	return agent, nil
 }
 
 // numbered names the ith argument of a kind that names none: message_0 for "messages".
@@ -136,8 +204,16 @@ func (t *inputsTable) readRow() error {
 	if err != nil {
 		return err
 	}
-	if len(kinds)+len(sets) == 0 {
-		return t.Errorf("the row has no input: give a key and a value%s", t.otherKinds())
+	remembers, err := t.readArrays(step)
+	if err != nil {
+		return err
+	}
+	if remembers {
+		kinds = slices.DeleteFunc(kinds, func(k sim.InputKind) bool { return k.Name == memoryKind })
+	} else if len(kinds)+len(sets) == 0 {
+		if kinds = t.eventOfRow(); len(kinds) == 0 {
+			return t.Errorf("the row has no input: give a key and a value%s", t.otherKinds())
+		}
 	}
 	t.inputs[step] = append(t.inputs[step], sets...)
 	for _, k := range kinds {
@@ -154,6 +230,9 @@ func (t *inputsTable) otherKinds() (text string) {
 		if k.PerAgent && len(args) == 0 {
 			args = []string{numbered(k, 0), "..."}
 		}
+		if k.PerAgent && len(k.Args) == 0 && k.Name == memoryKind {
+			args = []string{"memory_NAME"}
+		}
 		if k.PerAgent {
 			args = append([]string{"agent_id"}, args...)
 		}
@@ -165,7 +244,7 @@ func (t *inputsTable) otherKinds() (text string) {
 // kindsOfRow returns the kind that the row names, or else those that it has arguments for.
 func (t *inputsTable) kindsOfRow(named string) (kinds []sim.InputKind, err error) {
 	for _, k := range t.model.Inputs {
-		filled := slices.ContainsFunc(t.args[k.Name], func(column int) bool { return t.Text(column) != "" })
+		filled := t.anyFilled(t.args[k.Name]) && !t.isEvent(k)
 		if named != textfile.Name(k.Name) && (named != "" || !filled) {
 			continue
 		}
@@ -225,15 +304,12 @@ func (t *inputsTable) set(key string, column int) (sim.Input, error) {
 // add appends the row's input of one kind. A step's rows of a per-agent kind make one input.
 func (t *inputsTable) add(step int64, k sim.InputKind) error {
 	in := sim.Input{Kind: k.Name}
-	for i, column := range t.args[k.Name] {
-		if column < 0 {
-			return t.Errorf("%s needs a column %s", k.Name, k.Args[i])
-		}
-		v, err := t.Number(column)
-		if err != nil {
-			return err
-		}
-		in.Args = append(in.Args, v)
+	if i := slices.Index(t.args[k.Name], -1); i >= 0 {
+		return t.Errorf("%s needs a column %s", k.Name, k.Args[i])
+	}
+	var err error
+	if in.Args, err = t.numbers(t.args[k.Name]); err != nil {
+		return err
 	}
 	list := t.inputs[step]
 	if !k.PerAgent {
@@ -243,15 +319,10 @@ func (t *inputsTable) add(step int64, k sim.InputKind) error {
 	if t.agent < 0 || len(in.Args) == 0 {
 		return t.Errorf("a column is missing: give a key and a value%s", t.otherKinds())
 	}
-	agent, err := t.whole(t.agent)
+	agent, err := t.agentOfRow(step, k.Name)
 	if err != nil {
 		return err
 	}
-	row := agentRow{step, agent, k.Name}
-	if line := t.seen[row]; line != 0 {
-		return t.Errorf("agent %d already has %s at step %d, on line %d", agent, k.Name, step, line)
-	}
-	t.seen[row] = t.Line
 	at := slices.IndexFunc(list, func(other sim.Input) bool { return other.Kind == k.Name })
 	if at < 0 {
 		at, list = len(list), append(list, sim.Input{Kind: k.Name})
