@@ -14,7 +14,6 @@ import (
 	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
-	"github.com/retick/retick/timeline"
 )
 
 type exportFlags struct {
@@ -79,7 +78,7 @@ func (p *program) export(ctx context.Context, arg string, f *exportFlags) error 
 	if err := checkOutputs(&config.Run{Output: out, Sources: []string{path}}, f.metrics); err != nil {
 		return err
 	}
-	tl, err := p.openRecording(ctx, timeline.Open, arg, f.options())
+	tl, err := p.openToRead(ctx, arg, f.options())
 	if err != nil {
 		return err
 	}

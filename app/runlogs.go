@@ -11,7 +11,6 @@ import (
 	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/internal/files/table"
-	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
 
@@ -44,19 +43,6 @@ func checkOutputs(run *config.Run, paths ...string) error {
 			return usageError{err}
 		}
 		taken = append(taken, target)
-	}
-	return nil
-}
-
-// checkUnlocked refuses a recording that another run is writing, before --force replaces that run's tables.
-func checkUnlocked(path string) error {
-	f, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
-		return nil // No file has no writer, and recording reports any other fault.
-	}
-	defer f.Close()
-	if err := recording.Lock(f); err != nil {
-		return usagef("%s: %w", path, err)
 	}
 	return nil
 }

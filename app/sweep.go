@@ -27,15 +27,15 @@ func (p *program) sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep FILE --out DIR",
 		Short: "Run a parameter study",
-		Long: "Run every combination of the lists in a sweep file, and write results.csv, results.parquet and report.html.\n" +
-			"The same command resumes a study that was stopped.",
+		Long: "Run a sweep file's lists and samples, and write results.csv, results.parquet and report.html.\n" +
+			"The same command resumes a study that was stopped, and extends one that has more replicates or values.",
 		Args: wantArgs("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error { return p.sweep(cmd.Context(), args[0], &f) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.out, "out", "", "keep the study in the folder `DIR`")
-	flags.StringArrayVar(&f.sets, "set", nil, "set `KEY=VALUE` or KEY=[A,B], over the file; may be repeated")
+	flags.StringArrayVar(&f.sets, "set", nil, "set `KEY=VALUE`, KEY=[A,B] or a range, over the file; may be repeated")
 	flags.StringVar(&f.shard, "shard", "", "make only the share `I/N` of the runs")
 	flags.StringArrayVar(&f.merge, "merge", nil, "first take in the runs of a shard's folder `DIR`; may be repeated")
 	flags.BoolVar(&f.retry, "retry-failed", false, "make the runs that failed again")
@@ -57,14 +57,16 @@ func (p *program) sweep(ctx context.Context, file string, f *sweepFlags) error {
 	if err != nil {
 		return err
 	}
-	folder, queue, err := sweep.Start(f.out, study, sweep.Resume{Shard: shard, Merge: f.merge, RetryFailed: f.retry, Force: f.force})
+	folder, queue, err := sweep.Start(ctx, f.out, study, sweep.Resume{Shard: shard, Merge: f.merge, RetryFailed: f.retry, Force: f.force}, int(f.workers))
 	if err != nil {
 		return err
 	}
 	said := p.say(nil, study.Warnings)
 	bar := p.startProgress(queue.Len(), "runs")
 	err = folder.Run(ctx, queue, int(f.workers), bar.set)
-	bar.finish()
+	if bar.finish(); err == nil { // Another shard may have run another program.
+		err = folder.Verify(ctx, int(f.workers))
+	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted; the same command resumes the study")
 	}

@@ -49,7 +49,7 @@ func sweepSeconds(agents, steps, runs, cores int) (float64, error) {
 		if err != nil {
 			return err
 		}
-		folder, queue, err := sweep.Start(dir, study, sweep.Resume{})
+		folder, queue, err := sweep.Start(context.Background(), dir, study, sweep.Resume{}, cores)
 		if err == nil {
 			err = folder.Run(context.Background(), queue, cores, func(int64) {})
 		}

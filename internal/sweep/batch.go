@@ -3,49 +3,39 @@ package sweep
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/retick/retick/sim"
 )
 
-// batch turns results into the columns of the table: run, the swept keys, replicate, the seeds, step,
-// hash, the measures, warnings, error and build. Its results all have the same cells.
+// batch turns results into the columns of the table: run, sample, the swept keys, replicate, the seeds,
+// step, hash, the measures, warnings, error and build. Its results all have the same cells.
 type batch struct {
 	study   *Study
+	swept   []*Key
+	rowRuns int64
 	columns []sim.Column
-	// keyValues holds each swept key's values as cells, and measures each measure's column.
-	keyValues [][]Cell
-	measures  map[string]int
-	// slots holds the column of each cell of the present results.
-	slots   []int
-	choices []int
-	rows    int
+	// measures holds each measure's column, and slots that of each cell of the present results.
+	measures map[string]int
+	slots    []int
+	rows     int
 }
 
 func newBatch(s *Study, measures []Cell) *batch {
-	b := &batch{study: s, measures: map[string]int{}, keyValues: make([][]Cell, len(s.Keys))}
+	b := &batch{study: s, swept: s.sweptKeys(), rowRuns: s.combinations() * s.Replicates, measures: map[string]int{}}
 	add := func(name string, kind sim.ColumnType) {
 		b.columns = append(b.columns, sim.Column{Name: name, Type: kind})
 	}
-	add("run", sim.IntColumn)
-	for i, k := range s.Keys {
-		if !k.Swept {
-			continue
-		}
-		kind := s.columnType(k.Name)
-		add(k.Name, kind)
-		for _, value := range k.Values {
-			cell := Cell{Type: kind, Text: value}
-			cell.Int, _ = strconv.ParseInt(value, 10, 64) // Only the field of its type counts.
-			cell.Float, _ = strconv.ParseFloat(value, 64)
-			b.keyValues[i] = append(b.keyValues[i], cell)
-		}
+	if add("run", sim.IntColumn); s.Design != "" {
+		add(sampleColumn, sim.IntColumn)
+	}
+	for _, k := range b.swept {
+		add(k.Name, k.kind)
 	}
 	add("replicate", sim.IntColumn)
 	for _, seed := range s.Seeds {
 		add(seed.Name, sim.IntColumn)
 	}
-	add("step", sim.IntColumn)
+	add(stepColumn, sim.IntColumn)
 	add("hash", sim.TextColumn)
 	for _, m := range measures {
 		b.measures[m.Name] = len(b.columns)
@@ -55,16 +45,6 @@ func newBatch(s *Study, measures []Cell) *batch {
 		add(name, sim.TextColumn)
 	}
 	return b
-}
-
-func (s *Study) columnType(key string) sim.ColumnType {
-	switch p, _ := s.model.Describe().Param(key); {
-	case p.Type == sim.IntParam || key == "steps":
-		return sim.IntColumn
-	case p.Type == sim.FloatParam:
-		return sim.FloatColumn
-	}
-	return sim.TextColumn
 }
 
 // fits reports whether a result has the cells of those in the batch.
@@ -81,12 +61,11 @@ func (b *batch) add(r Result) {
 	b.rows++
 	at := 0
 	next := func(c Cell) { b.put(at, &c); at++ }
-	next(Cell{Int: r.Run})
-	b.choices = b.study.choices(b.choices[:0], r.Run)
-	for i, values := range b.keyValues {
-		if values != nil {
-			next(values[b.choices[i]])
-		}
+	if next(Cell{Int: r.Run}); b.study.Design != "" {
+		next(Cell{Int: r.Run / b.rowRuns})
+	}
+	for _, k := range b.swept {
+		next(k.cell(r.Run))
 	}
 	replicate := r.Run % b.study.Replicates
 	next(Cell{Int: replicate})
@@ -115,10 +94,8 @@ func (b *batch) put(at int, cell *Cell) {
 		c.Ints = append(c.Ints, cell.Int)
 	case c.Type == sim.FloatColumn:
 		c.Floats = append(c.Floats, cell.Float)
-	case cell.Type == sim.TextColumn:
-		c.Texts = append(c.Texts, cell.Text)
 	default:
-		c.Texts = append(c.Texts, sim.Metric{Value: cell.Float, IsCount: cell.Type == sim.IntColumn, Count: cell.Int}.String())
+		c.Texts = append(c.Texts, cell.String())
 	}
 }
 

@@ -2,46 +2,81 @@ package sweep
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
-
-	"github.com/retick/retick/sim"
 )
 
 // fact is one thing that decides a study's results.
 type fact struct{ name, value string }
 
-// facts lists them all, in a form that ignores layout, comments and the order of fixed keys.
+func digestOf(format string, args ...any) string {
+	digest := xxh3.New()
+	fmt.Fprintf(digest, format, args...)
+	return fmt.Sprintf("%016x", digest.Sum64())
+}
+
+// facts lists them all, in a form that ignores layout, comments and the order of fixed keys. Journals
+// hold their digest, so the facts of a study that uses nothing new must never change.
 func (s *Study) facts() []fact {
 	facts := []fact{
 		{"model", s.Model}, {"the model's revision", strconv.Itoa(s.Revision)},
 		{"replicates", strconv.FormatInt(s.Replicates, 10)},
 	}
+	add := func(name string, value any) { facts = append(facts, fact{name, fmt.Sprint(value)}) }
+	order := func(holds func(*Key) bool) string {
+		var names []string
+		for _, k := range s.keysWhere(holds) {
+			names = append(names, k.Name)
+		}
+		return "(" + strings.Join(names, ", ") + ")"
+	}
 	if s.AverageFrom >= 0 {
-		facts = append(facts, fact{"average_from", strconv.FormatInt(s.AverageFrom, 10)})
+		add("average_from", s.AverageFrom)
 	}
 	if s.Driven {
-		facts = append(facts, fact{"the driver", "a Python function"})
+		add("the driver", "a Python function")
 	}
-	var swept []string
-	for _, k := range s.Keys {
-		facts = append(facts, fact{k.Name, k.String()})
-		for i, file := range k.Files {
-			digest := xxh3.New()
-			fmt.Fprintf(digest, "%q %v", file.Text, file.Columns)
-			facts = append(facts, fact{"the digest of " + k.Values[i], fmt.Sprintf("%016x", digest.Sum64())})
-		}
-		if k.Swept {
-			swept = append(swept, k.Name)
-		}
+	if s.Design != "" {
+		add("the design", s.Design)
+		add("the number of samples", s.Samples)
+		add("the design's seed", s.DesignSeed)
 	}
-	facts = append(facts, fact{"the order of the lists", "(" + strings.Join(swept, ", ") + ")"})
+	if s.Design == sobolDesign {
+		add("the order of the ranges", order((*Key).sampled))
+	}
+	if s.Series != nil {
+		add("the series", fmt.Sprintf("%s every %d steps", strings.Join(s.Series, ", "), s.SeriesEvery))
+	}
+	if t := s.Target; t != nil {
+		add("the digest of the target", digestOf("%v %q %v", t.Steps, t.Metrics, t.Values))
+	}
+	for i := range s.Keys {
+		facts = append(facts, s.Keys[i].facts()...)
+	}
+	add("the order of the lists", order((*Key).listed))
 	slices.SortStableFunc(facts, func(a, b fact) int { return strings.Compare(a.name, b.name) })
+	return facts
+}
+
+func (k *Key) facts() []fact {
+	facts := []fact{{k.Name, k.String()}}
+	if k.Own {
+		facts[0].name = "the parameter " + k.Name
+	}
+	if k.Rows != nil {
+		facts = append(facts, fact{"the digest of the column " + k.Name, digestOf("%q %v", k.Values, k.Rows)})
+	}
+	for i, file := range k.Files {
+		plain := file.plain()
+		digest := digestOf("%q %v", plain.Text, plain.Columns)
+		if plain.Pixels != nil {
+			digest = digestOf("%d %s", plain.Width, plain.Pixels)
+		}
+		facts = append(facts, fact{"the digest of " + k.Values[i], digest})
+	}
 	return facts
 }
 
@@ -53,19 +88,11 @@ func (s *Study) digest() uint64 {
 	return digest.Sum64()
 }
 
-// checkSame compares the study with the one in a folder. The advice ends the refusal.
-func (s *Study) checkSame(dir, advice string) error {
-	data, err := os.ReadFile(filepath.Join(dir, studyFile))
-	if err != nil {
-		return err
-	}
-	stored, err := decode(data)
-	if err != nil {
-		return fmt.Errorf("%s: %w", filepath.Join(dir, studyFile), err)
-	}
+// differences returns a line for each fact that is not as it was.
+func differences(was, is *Study) string {
 	sides := map[string]*[2]string{}
 	var names []string
-	for side, facts := range [][]fact{stored.facts(), s.facts()} {
+	for side, facts := range [][]fact{was.facts(), is.facts()} {
 		for _, f := range facts {
 			if sides[f.name] == nil {
 				sides[f.name], names = &[2]string{"unset", "unset"}, append(names, f.name)
@@ -79,8 +106,5 @@ func (s *Study) checkSame(dir, advice string) error {
 			fmt.Fprintf(&lines, "\n  %s was %.200s and is now %.200s", name, was, is)
 		}
 	}
-	if lines.Len() == 0 {
-		return nil
-	}
-	return &sim.ConfigError{File: dir, Cause: "this folder holds a different study; " + advice + ":" + lines.String()}
+	return lines.String()
 }

@@ -1,7 +1,7 @@
 package sweep
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,8 +10,12 @@ import (
 
 // index says where the journals hold each run's result, in 16 bytes a run.
 type index struct {
+	study   *Study
 	entries []entry
 	sources []source
+	// ended is set if any run came to its model's end, and agreed holds the rows of other programs that this one has vouched for.
+	ended  bool
+	agreed map[string]int64
 	// files holds the journals that read has open.
 	files map[string]*os.File
 	body  []byte
@@ -47,50 +51,92 @@ func journalsIn(dir string) ([]string, error) {
 	return paths, err
 }
 
+// scan indexes the folder's journals and, until they are copied in, those to be merged.
 func (f *Folder) scan() (*index, error) {
-	x := &index{entries: make([]entry, f.Study.Runs()), files: map[string]*os.File{}}
 	paths, err := journalsIn(f.dir)
+	for _, other := range f.how.Merge {
+		if err == nil && !f.begun {
+			var theirs []string
+			theirs, err = journalsIn(other)
+			paths = append(paths, theirs...)
+		}
+	}
+	x, scanErr := f.scanJournals(paths)
+	return x, cmp.Or(err, scanErr)
+}
+
+func (f *Folder) scanJournals(paths []string) (x *index, err error) {
+	s := f.Study
+	x = &index{study: s, entries: make([]entry, s.Runs()), files: map[string]*os.File{}, agreed: map[string]int64{}}
+	renumberings := map[uint64]func(int64) int64{s.digest(): func(run int64) int64 { return run }}
+	for _, sh := range s.Earlier {
+		renumberings[sh.Digest] = s.renumbering(sh)
+	}
 	for _, path := range paths {
 		if err == nil {
-			err = x.scanJournal(path, f.head)
+			err = x.scanJournal(path, renumberings)
 		}
 	}
 	return x, err
 }
 
-func (x *index) scanJournal(path string, head []byte) error {
+func (x *index) scanJournal(path string, renumberings map[uint64]func(int64) int64) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	type kind struct {
-		layout string
-		failed bool
+		program, layout string
+		failed          bool
 	}
-	var now kind
+	now := kind{program: filepath.Base(path)} // The first release stored no fingerprint, and a journal has one writer.
 	known := map[kind]int32{}
+	var layout Result
+	var renumber func(int64) int64
 	return scanRecords(file, func(offset int64, body []byte) error {
-		switch {
-		case offset == recordHead && !bytes.Equal(body, head[recordHead:]):
-			return fmt.Errorf("%s belongs to another study; move it away", path)
+		switch in := fields(body[1:]); {
+		case offset == recordHead:
+			if renumber = renumberings[in.word()]; renumber == nil || body[0] != studyRecord {
+				return fmt.Errorf("%s belongs to another study; move it away", path)
+			}
+		case body[0] == programRecord:
+			now.program = string(in)
+		case body[0] == agreementRecord:
+			if by, program, rows := in.text(), in.text(), in.int(); by == thisProgram() {
+				x.agreed[program] = max(x.agreed[program], rows)
+			}
 		case body[0] == layoutRecord:
-			now.layout = string(body)
+			now.layout, layout = string(body), x.layoutOf(body, now.program)
 		case body[0] == resultRecord && now.layout != "":
-			r := decodeResult(body, Result{}, nil)
-			now.failed = r.Error != ""
+			r := decodeResult(body, layout, x.cells)
+			x.cells, now.failed = r.Cells, r.Error != ""
 			id, ok := known[now]
 			if !ok {
 				id = int32(len(x.sources))
-				known[now], x.sources = id, append(x.sources, source{path, decodeLayout([]byte(now.layout)), now.failed})
+				known[now], x.sources = id, append(x.sources, source{path, layout, now.failed})
+			}
+			if r.Run < 0 || r.Run >= maxRuns {
+				return nil
 			}
 			// A success replaces a failure, and a later failure an earlier one.
-			if r.Run >= 0 && r.Run < int64(len(x.entries)) && (!x.done(r.Run) || x.failed(r.Run)) {
-				x.entries[r.Run] = entry{offset, int32(len(body)), id}
+			if run := renumber(r.Run); run < int64(len(x.entries)) && (!x.done(run) || x.failed(run)) {
+				x.entries[run], x.ended = entry{offset, int32(len(body)), id}, x.ended || r.Ended
 			}
 		}
 		return nil
 	})
+}
+
+func (x *index) layoutOf(body []byte, program string) Result {
+	layout := decodeLayout(body)
+	layout.Program = program
+	for i, c := range layout.Cells { // A key that has become a list since has taken its name from a metric.
+		if k := x.study.key(c.Name); k != nil && k.Swept {
+			layout.Cells[i].Name = x.study.finalName(c.Name)
+		}
+	}
+	return layout
 }
 
 func (x *index) done(run int64) bool   { return x.entries[run].size > 0 }
@@ -116,7 +162,7 @@ func (x *index) read(run int64) (Result, error) {
 		return Result{}, fmt.Errorf("%s: %w", from.path, err)
 	}
 	r := decodeResult(x.body, from.layout, x.cells)
-	x.cells = r.Cells
+	x.cells, r.Run = r.Cells, run
 	return r, nil
 }
 

@@ -19,9 +19,14 @@ import (
 const (
 	// studyRecord starts a file, with the digest of the study.
 	studyRecord = 'S'
+	// programRecord holds the fingerprint of the program that made the results from the next layout on.
+	programRecord = 'P'
+	// agreementRecord holds two fingerprints, and how many rows of the second the first has vouched for.
+	agreementRecord = 'A'
 	// layoutRecord holds the build and each cell's name and type, for the results that follow it.
 	layoutRecord = 'L'
 	// resultRecord holds the run, the step, the hash, the error, the warnings and the cells' values.
+	// Unless all are zero, it goes on with whether the run ended, its series and its fit.
 	resultRecord = 'R'
 
 	recordHead     = 8
@@ -34,8 +39,12 @@ type Encoder struct{ layout *Result }
 // Append appends the records of a result.
 func (e *Encoder) Append(dst []byte, r Result) []byte {
 	sameCell := func(a, b Cell) bool { return a.Name == b.Name && a.Type == b.Type }
-	if e.layout == nil || e.layout.Build != r.Build || !slices.EqualFunc(e.layout.Cells, r.Cells, sameCell) {
-		e.layout = &Result{Build: r.Build, Cells: slices.Clone(r.Cells)}
+	newProgram := e.layout == nil || e.layout.Program != r.Program
+	if newProgram {
+		dst = appendRecord(dst, programRecord, func(body []byte) []byte { return append(body, r.Program...) })
+	}
+	if newProgram || e.layout.Build != r.Build || !slices.EqualFunc(e.layout.Cells, r.Cells, sameCell) {
+		e.layout = &Result{Build: r.Build, Program: r.Program, Cells: slices.Clone(r.Cells)}
 		dst = appendRecord(dst, layoutRecord, func(body []byte) []byte {
 			body = appendText(body, r.Build)
 			for _, c := range r.Cells {
@@ -57,6 +66,12 @@ func (e *Encoder) Append(dst []byte, r Result) []byte {
 				body = appendText(body, c.Text)
 			}
 		}
+		switch {
+		case r.Ended:
+			body = appendFloats(appendFloats(binary.AppendVarint(body, 1), r.Series), r.Fit)
+		case len(r.Series)+len(r.Fit) > 0:
+			body = appendFloats(appendFloats(binary.AppendVarint(body, 0), r.Series), r.Fit)
+		}
 		return body
 	})
 }
@@ -72,6 +87,14 @@ func appendRecord(dst []byte, kind byte, fill func([]byte) []byte) []byte {
 
 func appendText(dst []byte, text string) []byte {
 	return append(binary.AppendVarint(dst, int64(len(text))), text...)
+}
+
+func appendFloats(dst []byte, values []float64) []byte {
+	dst = binary.AppendVarint(dst, 8*int64(len(values)))
+	for _, v := range values {
+		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(v))
+	}
+	return dst
 }
 
 // scanRecords visits each body with its offset. It stops without an error at a record that is cut
@@ -103,10 +126,15 @@ func scanRecords(r io.Reader, visit func(offset int64, body []byte) error) error
 func DecodeResults(records []byte) ([]Result, error) {
 	var results []Result
 	var layout Result
+	var program string
 	err := scanRecords(bytes.NewReader(records), func(_ int64, body []byte) error {
-		if body[0] == layoutRecord {
+		switch body[0] {
+		case programRecord:
+			program = string(body[1:])
+		case layoutRecord:
 			layout = decodeLayout(body)
-		} else {
+			layout.Program = program
+		case resultRecord:
 			results = append(results, decodeResult(body, layout, nil))
 		}
 		return nil
@@ -126,7 +154,7 @@ func decodeLayout(body []byte) Result {
 // decodeResult reuses the memory of cells.
 func decodeResult(body []byte, layout Result, cells []Cell) Result {
 	in := fields(body[1:])
-	r := Result{Run: in.int(), Step: in.int(), Hash: in.word(), Error: in.text(), Warnings: in.text(), Build: layout.Build}
+	r := Result{Run: in.int(), Step: in.int(), Hash: in.word(), Error: in.text(), Warnings: in.text(), Build: layout.Build, Program: layout.Program}
 	cells = append(cells[:0], layout.Cells...)
 	r.Cells = cells
 	for i := range r.Cells {
@@ -140,6 +168,7 @@ func decodeResult(body []byte, layout Result, cells []Cell) Result {
 			c.Float = math.Float64frombits(in.word())
 		}
 	}
+	r.Ended, r.Series, r.Fit = in.int() != 0, in.floats(), in.floats()
 	return r
 }
 
@@ -170,6 +199,13 @@ func (f *fields) word() uint64 {
 		return binary.LittleEndian.Uint64(b)
 	}
 	return 0
+}
+
+func (f *fields) floats() (values []float64) {
+	for words := fields(f.take(f.int())); len(words) > 0; {
+		values = append(values, math.Float64frombits(words.word()))
+	}
+	return values
 }
 
 func (f *fields) text() string { return string(f.take(f.int())) }

@@ -36,12 +36,12 @@ type Queue struct {
 	next atomic.Int64
 }
 
-// pending returns the shard's runs that have no result, and with retry those that failed.
-func (f *Folder) pending(shard Shard, retry bool) (*Queue, error) {
+// pending returns the shard's runs that have no result, and those that failed if they are to be retried.
+func (f *Folder) pending() (*Queue, error) {
 	x, err := f.scan()
 	q := new(Queue)
 	for run := range f.Study.Runs() {
-		if shard.has(run) && (!x.done(run) || retry && x.failed(run)) {
+		if f.how.Shard.has(run) && (!x.done(run) || f.how.RetryFailed && x.failed(run)) {
 			q.runs = append(q.runs, int32(run))
 		}
 	}
@@ -68,27 +68,56 @@ func (s *Study) Lanes(cores int) int {
 	return int(max(lanes, 1))
 }
 
+// Share returns the bytes that each run may take while that many are under way. A run that fails
+// for want of more then gets no row, which would depend on how the study was run, and is left [Folder.Starved].
+func (f *Folder) Share(lanes int) int64 {
+	f.sharing = lanes > 1 && f.Study.MaxMemory > 0
+	return f.Study.MaxMemory / int64(max(lanes, 1))
+}
+
+// Starved returns the runs that need a larger share, and so fewer lanes.
+func (f *Folder) Starved() *Queue {
+	q := &Queue{runs: f.starved}
+	f.starved = nil
+	return q
+}
+
 // Run makes the queue's runs on that many cores, or 0 for all, until they are done or the context
 // ends. It calls progress, from any goroutine, with the number done.
 func (f *Folder) Run(ctx context.Context, q *Queue, cores int, progress func(done int64)) error {
+	var done atomic.Int64
+	for lanes := f.Study.Lanes(cores); q.Len() > 0; lanes = max(lanes/2, 1) {
+		lanes = int(min(int64(lanes), q.Len()))
+		err := f.Study.inLanes(ctx, lanes, cores, f.Share(lanes), q.Next, func(r Result) error {
+			err := f.Add(r)
+			progress(done.Add(1))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		q = f.Starved()
+		done.Add(-q.Len())
+	}
+	return nil
+}
+
+// inLanes makes the runs that next hands out, that many at a time, each within that many bytes.
+func (s *Study) inLanes(ctx context.Context, lanes, cores int, share int64, next func() (int64, bool), take func(Result) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	lanes := int(min(int64(f.Study.Lanes(cores)), q.Len()))
-	var done atomic.Int64
+	workers := cmp.Or(cores, runtime.GOMAXPROCS(0)) / lanes // Cores that no run can fill work inside runs.
 	var group sync.WaitGroup
 	for range lanes {
-		workers := cmp.Or(cores, runtime.GOMAXPROCS(0)) / lanes // Cores that no run can fill work inside runs.
 		group.Go(func() {
-			for run, ok := q.Next(); ok && ctx.Err() == nil; run, ok = q.Next() {
-				result, finished := f.Study.Execute(ctx, run, workers)
+			for run, ok := next(); ok && ctx.Err() == nil; run, ok = next() {
+				result, finished := s.Execute(ctx, run, workers, share)
 				if !finished {
 					return
 				}
-				if err := f.Add(result); err != nil {
+				if err := take(result); err != nil {
 					stop(err)
-					return
 				}
-				progress(done.Add(1))
 			}
 		})
 	}

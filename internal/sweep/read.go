@@ -3,20 +3,22 @@ package sweep
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/retick/retick/internal/files/config"
 	"github.com/retick/retick/internal/files/textfile"
+	"github.com/retick/retick/internal/sweep/design"
 	"github.com/retick/retick/sim"
 )
 
 // seedGap keeps a model's further seeds apart from its first, in every replicate.
 const seedGap = maxReplicates
 
-// ownParams describes the keys that only a sweep file has.
-var ownParams = []sim.Param{
+// studyParams describes the keys that only a sweep file has.
+var studyParams = []sim.Param{
 	{Key: "model", Type: sim.StringParam},
 	{Key: "replicates", Type: sim.IntParam, Min: new(1.0), Max: new(float64(maxReplicates))},
 	{Key: "average_from", Type: sim.IntParam, Min: new(0.0)},
@@ -25,6 +27,17 @@ var ownParams = []sim.Param{
 	{Key: "plot_by", Type: sim.StringParam},
 	{Key: "plot_log", Type: sim.StringParam, Choices: []string{"none", "x", "y", "xy"}},
 }
+
+// laterParams give way to a model's key of the same name. With studyPrefix in front they are always the study's.
+var laterParams = []sim.Param{
+	{Key: "design", Type: sim.StringParam},
+	{Key: "samples", Type: sim.IntParam, Min: new(2.0), Max: new(float64(maxSampledPoints))},
+	{Key: "target", Type: sim.StringParam},
+	{Key: "series", Type: sim.StringParam},
+	{Key: "series_every", Type: sim.IntParam, Min: new(1.0)},
+}
+
+const studyPrefix = "study_"
 
 // Options is what a study needs besides its file.
 type Options struct {
@@ -36,24 +49,40 @@ type Options struct {
 	DefaultModel string
 	MaxMemory    int64
 	Driven       bool
+	// Own holds the driver's parameters.
+	Own []Own
 	// Unread holds the faults of lines that gave no setting, to be reported with the rest.
 	Unread error
+}
+
+// Own is a parameter of the function that drives a study.
+type Own struct {
+	Name string
+	// Values holds one value or a list, as JSON. A string may be a range. Without any, a table of points may give them.
+	Values []string
+	Listed bool
+	// Whole makes a range give whole numbers.
+	Whole bool
 }
 
 // reader makes a study of a file's settings, and gathers their faults.
 type reader struct {
 	*Study
-	name     string
-	open     config.Opener
+	Options  Options
+	files    config.Files
 	settings map[string]config.Setting
-	faults   []error
+	// later holds the settings of the laterParams, by their plain names.
+	later map[string]config.Setting
+	// points is the design's table, if it is one.
+	points sim.File
+	faults []error
 }
 
 // Read checks a whole sweep file, every combination of its values included. Of two settings of one
 // key the later wins. Faults are [*sim.ConfigError].
 func Read(settings []config.Setting, o Options) (*Study, error) {
-	r := &reader{name: o.Name, open: o.Open, settings: map[string]config.Setting{}, Study: &Study{
-		Format: formatVersion, Replicates: 1, AverageFrom: -1, Driven: o.Driven, MaxMemory: o.MaxMemory,
+	r := &reader{Options: o, settings: map[string]config.Setting{}, later: map[string]config.Setting{}, Study: &Study{
+		Format: firstFormat, Replicates: 1, AverageFrom: -1, Driven: o.Driven, MaxMemory: o.MaxMemory,
 	}}
 	r.faults = config.Split(o.Unread)
 	var order []string
@@ -69,16 +98,29 @@ func Read(settings []config.Setting, o Options) (*Study, error) {
 	}
 	desc := r.model.Describe()
 	r.Model, r.Revision = desc.Name, desc.Revision
-	known := sim.Description{Params: slices.Concat(desc.Params, config.RunnerParams(), ownParams)}
+	r.files = config.Files{Model: desc, Open: o.Open, MaxBytes: o.MaxMemory, IsSet: func(key string) bool {
+		return r.settings[key].Value != "" || slices.ContainsFunc(r.points.Columns, func(c sim.Column) bool { return c.Name == key })
+	}}
+	order = slices.DeleteFunc(order, r.takeLater)
+	r.readDesign()
 	for _, key := range order {
-		r.add(known, r.settings[key])
+		r.add(r.settings[key])
 	}
+	r.addPoints()
+	r.addOwn()
 	r.addSeeds(desc)
 	if r.checkSize(); len(r.faults) == 0 {
+		r.checkDesign()
+	}
+	if len(r.faults) == 0 {
+		r.prepare()
 		r.checkPoints()
 	}
 	if err := config.Join(r.faults...); err != nil {
 		return nil, err
+	}
+	if len(r.later)+len(r.keysWhere(func(k *Key) bool { return k.Own })) > 0 {
+		r.Format = latestFormat
 	}
 	return r.Study, nil
 }
@@ -88,49 +130,86 @@ func (r *reader) at(key string) config.Setting {
 	if s, ok := r.settings[key]; ok {
 		return s
 	}
-	return config.Setting{Key: key, Source: r.name}
+	return config.Setting{Key: key, Source: r.Options.Name}
 }
 
-func (r *reader) fault(key, format string, args ...any) {
-	r.faults = append(r.faults, r.at(key).Errorf(format, args...))
+func (r *reader) fault(key, format string, args ...any) { r.faultAt(r.at(key), format, args...) }
+
+func (r *reader) faultAt(s config.Setting, format string, args ...any) {
+	r.faults = append(r.faults, s.Errorf(format, args...))
 }
 
-// locate keeps the faults in err, each with the line of its key and with a suffix.
-func (r *reader) locate(err error, suffix string) {
+// locate keeps the faults in err, each with a suffix and with the place of its key.
+func (r *reader) locate(err error, suffix string, at func(key string) config.Setting) {
 	for _, err := range config.Split(err) {
 		fault := sim.ConfigError{Cause: err.Error()}
 		if known, ok := errors.AsType[*sim.ConfigError](err); ok {
 			fault = *known
 		}
 		if fault.Cause += suffix; fault.File == "" {
-			fault.File, fault.Line = r.at(fault.Key).Source, r.at(fault.Key).Line
+			fault.File, fault.Line = at(fault.Key).Source, at(fault.Key).Line
 		}
 		r.faults = append(r.faults, &fault)
 	}
 }
 
-func (r *reader) add(known sim.Description, s config.Setting) {
+// parse returns a setting's value in canonical form, or keeps its fault.
+func (r *reader) parse(p sim.Param, s config.Setting) (string, bool) {
+	value, err := p.Parse(s.Value)
+	r.locate(err, "", func(string) config.Setting { return s })
+	return value, err == nil
+}
+
+// takeLater reports whether a key is one of the laterParams, and keeps its setting if so.
+func (r *reader) takeLater(key string) bool {
+	s, name := r.settings[key], strings.TrimPrefix(key, studyPrefix)
+	p, unknown := sim.Description{Params: laterParams}.Param(name)
+	if _, notTheModels := r.model.Describe().Param(key); unknown != nil || notTheModels == nil {
+		return false
+	}
+	var ok bool
+	switch _, twice := r.later[name]; {
+	case twice:
+		r.faultAt(s, "the key is given twice")
+	case s.Items != nil && name != "series":
+		r.faultAt(s, "this key cannot be swept; give one value")
+	default:
+		if s.Value, ok = r.parse(p, s); ok && s.Value != "" {
+			r.later[name] = s
+		}
+	}
+	return true
+}
+
+// param describes a key that runs can differ in.
+func (r *reader) param(key string) (sim.Param, error) {
+	return sim.Description{Params: slices.Concat(config.RunnerParams()[:1], r.model.Describe().Params)}.Param(key)
+}
+
+func (r *reader) add(s config.Setting) {
+	known := sim.Description{Params: slices.Concat(studyParams, r.model.Describe().Params, config.RunnerParams(), laterParams)}
 	p, err := known.Param(s.Key)
+	varied, notVaried := r.param(s.Key)
+	isStudys := slices.ContainsFunc(studyParams, func(own sim.Param) bool { return own.Key == s.Key })
 	switch {
 	case err != nil:
-		r.locate(err, "")
-	case strings.HasPrefix(s.Key, "output_"):
-		r.fault(s.Key, "a sweep writes no trajectories; remove the key, and rerun a row to get its own")
+		r.locate(err, "", r.at)
+	case notVaried != nil && !isStudys:
+		r.faultAt(s, "a sweep writes no trajectories; remove the key, and rerun a row to get its own")
 	case s.Items != nil && len(s.Items) == 0:
-		r.fault(s.Key, "the list is empty")
-	case !slices.ContainsFunc(ownParams, func(own sim.Param) bool { return own.Key == s.Key }):
-		r.addKey(s)
+		r.faultAt(s, "the list is empty")
+	case !isStudys:
+		r.addKey(varied, s)
 	case s.Items != nil && s.Key != "plot_y":
-		r.fault(s.Key, "this key cannot be swept; give one value")
+		r.faultAt(s, "this key cannot be swept; give one value")
 	default:
-		value, err := p.Parse(s.Value)
-		if r.locate(err, ""); err == nil {
-			r.setOwn(s.Key, value)
+		if value, ok := r.parse(p, s); ok {
+			r.setStudyKey(s.Key, value)
 		}
 	}
 }
 
-func (r *reader) setOwn(key, value string) {
+func (r *reader) setStudyKey(key, value string) {
 	number, _ := strconv.ParseInt(value, 10, 64) // The value is canonical.
 	switch key {
 	case "replicates":
@@ -150,41 +229,74 @@ func (r *reader) setOwn(key, value string) {
 	}
 }
 
-func (r *reader) addKey(s config.Setting) {
+func (r *reader) addKey(p sim.Param, s config.Setting) {
 	key, items := Key{Name: s.Key, Swept: s.Items != nil}, s.Items
+	numeric := p.Type == sim.IntParam || p.Type == sim.FloatParam
+	freeText := p.Type == sim.StringParam && p.Choices == nil && r.Design == ""
+	if !freeText && slices.ContainsFunc(append([]string{s.Value}, items...), func(text string) bool { return design.IsRange(text, numeric) }) {
+		r.addRange(key, p, s)
+		return
+	}
 	if !key.Swept {
 		items = []string{s.Value}
 	}
 	seen := map[string]bool{}
-	for _, item := range items {
-		s.Value, s.Items = item, nil
-		run, err := config.Load(r.model.Describe(), []config.Setting{s}, r.open)
-		if err != nil {
-			r.faults = append(r.faults, err)
-			continue
+	for _, s.Value = range items {
+		if value, ok := r.addValue(&key, p, s); ok && seen[value] {
+			r.faultAt(s, "the list has %.40q twice", value)
+		} else if ok {
+			seen[value] = true
 		}
-		value := run.Config.Values[s.Key]
-		if run.HasSteps {
-			value = strconv.FormatInt(run.Config.Steps, 10)
-		}
-		if seen[value] {
-			r.fault(s.Key, "the list has %.40q twice", value)
-		}
-		if p, _ := r.model.Describe().Param(s.Key); p.Type == sim.TextParam || p.Type == sim.TableParam {
-			key.Files = append(key.Files, run.Config.Files[s.Key])
-		}
-		key.Values, seen[value] = append(key.Values, value), true
 	}
 	if len(key.Values) > 0 {
 		r.Keys = append(r.Keys, key)
 	}
 }
 
-func (s *Study) key(name string) (Key, bool) {
-	if i := slices.IndexFunc(s.Keys, func(k Key) bool { return k.Name == name }); i >= 0 {
-		return s.Keys[i], true
+// addValue gives a key one more value, with the file that it may name.
+func (r *reader) addValue(key *Key, p sim.Param, s config.Setting) (value string, ok bool) {
+	if value, ok = r.parse(p, s); !ok {
+		return "", false
 	}
-	return Key{}, false
+	if p.Type == sim.TextParam || p.Type == sim.TableParam {
+		var file sim.File
+		if value = s.Value; value != "" {
+			var err error
+			if file, err = r.files.Read(p, s); err != nil {
+				r.faults = append(r.faults, err)
+				return "", false
+			}
+		}
+		key.Files = append(key.Files, storedFile(file))
+	}
+	key.Values = append(key.Values, value)
+	return value, true
+}
+
+func (r *reader) addOwn() {
+	for _, own := range r.Options.Own {
+		s := config.Setting{Key: own.Name, Source: "params"}
+		key := Key{Name: own.Name, Values: own.Values, Swept: own.Listed, Own: true}
+		p, _ := r.param(own.Name)
+		isRange := func(value string) bool { return design.IsRange(key.shown(value), false) }
+		switch {
+		case own.Values == nil && !own.Listed:
+		case r.key(own.Name) != nil || p.Seed || own.Name == "steps" || r.reserves(own.Name):
+			r.faultAt(s, "the study has a key or a column of that name; give the parameter another")
+		case len(own.Values) == 0:
+			r.faultAt(s, "the list is empty")
+		case slices.ContainsFunc(own.Values, isRange), r.Design != "" && !own.Listed && design.IsRange(key.shown(own.Values[0]), true):
+			p = sim.Param{Key: own.Name, Type: sim.FloatParam}
+			if s.Value = key.shown(own.Values[0]); own.Whole {
+				p.Type = sim.IntParam
+			}
+			r.addRange(key, p, s)
+		case len(slices.Compact(slices.Sorted(slices.Values(own.Values)))) < len(own.Values):
+			r.faultAt(s, "the list has a value twice; to run given points, make them a table and name it as the design")
+		default:
+			r.Keys = append(r.Keys, key)
+		}
+	}
 }
 
 func (r *reader) addSeeds(desc sim.Description) {
@@ -198,23 +310,31 @@ func (r *reader) addSeeds(desc sim.Description) {
 			further++
 			seed.First = further * seedGap
 		}
-		key, set := r.key(p.Key)
-		if key.Swept {
+		key := r.key(p.Key)
+		if key != nil && key.Swept {
 			if r.Replicates > 1 {
 				r.fault(p.Key, "replicates vary the seeds; list seeds or set replicates, not both")
 			}
 			continue
 		}
-		if set {
+		if key != nil {
 			seed.First, _ = strconv.ParseInt(key.Values[0], 10, 64) // The value is canonical.
 		}
 		if _, err := p.Parse(strconv.FormatInt(seed.First+r.Replicates-1, 10)); err != nil {
-			r.locate(err, " (in the last replicate)")
+			r.locate(err, " (in the last replicate)", r.at)
 		}
-		if p.Key == "seed" {
-			r.Seeds = slices.Insert(r.Seeds, 0, seed)
-		} else {
+		if p.Key != "seed" {
 			r.Seeds = append(r.Seeds, seed)
+			continue
 		}
+		if r.Seeds = slices.Insert(r.Seeds, 0, seed); r.Design == latinDesign || r.Design == sobolDesign {
+			r.DesignSeed = seed.First
+		}
+	}
+}
+
+func (r *reader) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); len(r.Warnings) < maxWarnings && !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
 	}
 }

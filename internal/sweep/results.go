@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
+	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 
+	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/internal/sweep/report"
 	"github.com/retick/retick/sim"
@@ -30,8 +30,9 @@ type Summary struct {
 }
 
 // Finish closes the journal and, if every run is done, writes the tables and the report.
+// Audit the folder first, since other programs may have added to it meanwhile.
 func (f *Folder) Finish() (Summary, error) {
-	summary := Summary{Runs: f.Study.Runs(), Warnings: []string{}}
+	summary := Summary{Runs: f.Study.Runs(), Warnings: append([]string{}, f.audit.warnings...)}
 	if err := f.Close(); err != nil {
 		return summary, err
 	}
@@ -48,51 +49,96 @@ func (f *Folder) Finish() (Summary, error) {
 	if err != nil || summary.Done < summary.Runs {
 		return summary, err
 	}
-	measures := measuresOf(x)
-	page := report.New(f.outline(measures))
-	if err := f.writeTables(x, newBatch(f.Study, measures), page); err != nil {
+	page, err := f.writeTables(x)
+	if err != nil {
 		return summary, err
 	}
 	var figureErr error
 	var drawing sync.WaitGroup
-	if len(f.Study.figure.Y) > 0 && page.HasFigure() {
-		drawing.Go(func() { figureErr = replace(filepath.Join(f.dir, figureFile), page.WritePNG) })
+	if page.HasFigure() {
+		drawing.Go(func() { figureErr = atomicfile.Write(filepath.Join(f.dir, figureFile), replacing, page.WritePNG) })
 	}
 	summary.Results, summary.Report = filepath.Join(f.dir, csvFile), filepath.Join(f.dir, reportFile)
 	summary.Warnings = append(summary.Warnings, page.Notes()...)
-	err = replace(summary.Report, page.WriteHTML)
+	err = atomicfile.Write(summary.Report, replacing, page.WriteHTML)
 	drawing.Wait()
 	return summary, cmp.Or(err, figureErr)
 }
 
-func (f *Folder) writeTables(x *index, b *batch, page *report.Report) (err error) {
-	sinks := []func(int64, []sim.Column) error{page.Write}
-	for name, format := range map[string]table.Format{csvFile: table.CSV, parquetFile: table.Parquet} {
-		path := filepath.Join(f.dir, name)
-		scratch := scratchName(path)
-		w, createErr := table.Create(scratch, format, false)
-		if createErr != nil {
-			return createErr
-		}
-		defer func() {
-			if err = cmp.Or(err, w.Close()); err == nil {
-				err = os.Rename(scratch, path)
+// writeTables reads every result once, for all the tables and the report.
+func (f *Folder) writeTables(x *index) (page *report.Report, err error) {
+	s := f.Study
+	drafts := map[string]table.Draft{}
+	defer func() {
+		for _, d := range drafts {
+			if err == nil {
+				err = d.Close()
 			}
-			_ = os.Remove(scratch) // It is gone unless something failed.
-		}()
-		sinks = append(sinks, w.Write)
+			err = errors.Join(err, d.Discard())
+		}
+	}()
+	for _, name := range s.products() {
+		if format := table.Format(filepath.Ext(name)[1:]); format == table.CSV || format == table.Parquet {
+			d, err := table.CreateDraft(filepath.Join(f.dir, name), format, true)
+			if err != nil {
+				return nil, err
+			}
+			drafts[name] = d
+		}
 	}
-	for run := range f.Study.Runs() {
+	measures := measuresOf(x)
+	marksEnd := x.ended && !s.reserves(endedColumn) && !slices.ContainsFunc(measures, func(c Cell) bool { return c.Name == endedColumn })
+	if marksEnd {
+		measures = slices.Insert(measures, 0, Cell{Name: endedColumn, Type: sim.IntColumn})
+	}
+	b, outline := newBatch(s, measures), s.outline(measures, x.ended)
+	page = report.New(outline)
+	outputs, series := newOutputs(s, outline.Measures), seriesTable{study: s, out: drafts[seriesFile]}
+	sinks := []func(int64, []sim.Column) error{page.Write, drafts[csvFile].Write, drafts[parquetFile].Write}
+	unaveraged := 0
+	for run := range s.Runs() {
 		r, err := x.read(run)
-		if err == nil && (b.rows == batchRows || !b.fits(r)) {
+		if err != nil {
+			return nil, err
+		}
+		if marksEnd && r.Error == "" {
+			r.Cells = append(r.Cells, endedCell(r.Ended))
+		}
+		if r.Error == "" && r.Step < s.AverageFrom {
+			unaveraged++
+		}
+		if b.rows == batchRows || !b.fits(r) {
 			err = b.flush(sinks)
 		}
-		if err != nil {
-			return err
+		if err = cmp.Or(err, series.add(r)); err != nil {
+			return nil, err
 		}
 		b.add(r)
+		outputs.add(r)
+		page.AddTrace(s.traceOf(r))
 	}
-	return b.flush(sinks)
+	if unaveraged > 0 {
+		page.Note(fmt.Sprintf("%d runs stopped before average_from, so the mean_ columns are those of the other runs alone", unaveraged))
+	}
+	return page, cmp.Or(b.flush(sinks), series.flush(), outputs.rank(page, drafts[sensitivityFile]))
+}
+
+func endedCell(ended bool) Cell {
+	if ended {
+		return Cell{Name: endedColumn, Type: sim.IntColumn, Int: 1, Float: 1}
+	}
+	return Cell{Name: endedColumn, Type: sim.IntColumn}
+}
+
+// number returns a result's measure of that name, or NaN.
+func (r Result) number(name string) float64 {
+	if i := slices.IndexFunc(r.Cells, func(c Cell) bool { return c.Name == name && c.Type != sim.TextColumn }); i >= 0 {
+		return r.Cells[i].Float
+	}
+	if name == stepColumn && r.Error == "" {
+		return float64(r.Step)
+	}
+	return math.NaN()
 }
 
 func (b *batch) flush(sinks []func(int64, []sim.Column) error) error {
@@ -106,32 +152,48 @@ func (b *batch) flush(sinks []func(int64, []sim.Column) error) error {
 	return errors.Join(errs...)
 }
 
-func (s *Study) axes() []report.Axis {
-	var axes []report.Axis
-	for _, k := range s.Keys {
-		if k.Swept {
-			p, _ := s.model.Describe().Param(k.Name)
-			axes = append(axes, report.Axis{Name: k.Name, Unit: p.Unit, Values: k.Values, Numeric: s.columnType(k.Name) != sim.TextColumn})
-		}
-	}
-	return axes
+// seriesTable writes a row for each run and kept step.
+type seriesTable struct {
+	study   *Study
+	out     table.Writer
+	columns []sim.Column
 }
 
-func (f *Folder) outline(measures []Cell) report.Outline {
-	s := f.Study
-	o := report.Outline{
-		Model: fmt.Sprintf("%s, revision %d", s.Model, s.Revision), Axes: s.axes(), Replicates: s.Replicates,
-		Figure: s.figure, Driven: s.Driven, Warnings: s.Warnings,
+func (t *seriesTable) add(r Result) error {
+	s := t.study
+	if s.Series == nil {
+		return nil
 	}
-	for _, m := range slices.DeleteFunc(slices.Clone(measures), func(c Cell) bool { return c.Type == sim.TextColumn }) {
-		o.Measures = append(o.Measures, m.Name)
+	if t.columns == nil {
+		t.columns = []sim.Column{{Name: "run", Type: sim.IntColumn}, {Name: stepColumn, Type: sim.IntColumn}}
+		for _, name := range s.Series {
+			if name == "run" || name == stepColumn {
+				name = "metric_" + name
+			}
+			t.columns = append(t.columns, sim.Column{Name: name, Type: sim.FloatColumn})
+		}
 	}
-	o.Settings = append(o.Settings, [2]string{"model", s.Model}, [2]string{"replicates", strconv.FormatInt(s.Replicates, 10)})
-	if s.AverageFrom >= 0 {
-		o.Settings = append(o.Settings, [2]string{"average_from", strconv.FormatInt(s.AverageFrom, 10)})
+	runs, steps := &t.columns[0].Ints, &t.columns[1].Ints
+	for row := range len(r.Series) / len(s.Series) {
+		*runs, *steps = append(*runs, r.Run), append(*steps, int64(row)*s.SeriesEvery)
+		for i := range s.Series {
+			c := &t.columns[2+i]
+			c.Floats = append(c.Floats, r.Series[row*len(s.Series)+i])
+		}
 	}
-	for _, k := range s.Keys {
-		o.Settings = append(o.Settings, [2]string{k.Name, k.String()})
+	if len(*runs) < batchRows {
+		return nil
 	}
-	return o
+	return t.flush()
+}
+
+func (t *seriesTable) flush() error {
+	if t.columns == nil {
+		return nil
+	}
+	err := t.out.Write(0, t.columns)
+	for i := range t.columns {
+		t.columns[i].Ints, t.columns[i].Floats = t.columns[i].Ints[:0], t.columns[i].Floats[:0]
+	}
+	return err
 }

@@ -25,12 +25,19 @@ type rampParams struct {
 	Trouble   string
 	RadioSeed int64 `seed:"true"`
 	Notes     sim.File
+	// Ceiling ends a run, and Appetite is the memory that it needs once it steps.
+	Ceiling  float64 `optional:"true"`
+	Appetite int64   `optional:"true"`
 }
 
 var stepsTaken atomic.Int64
 
 // ramp's height is seed + slope * step.
 func ramp(revision int) sim.Model {
+	return editedRamp(revision, func(slope float64) float64 { return slope })
+}
+
+func editedRamp(revision int, rise func(slope float64) float64) sim.Model {
 	type state struct{ Height float64 }
 	type context = sim.Context[rampParams]
 	return sim.Define(sim.Definition[rampParams, state]{
@@ -44,7 +51,9 @@ func ramp(revision int) sim.Model {
 		Init: func(c *context, s *state) error { s.Height = float64(c.Seed); return nil },
 		Step: func(c *context, s *state) error {
 			stepsTaken.Add(1)
-			switch s.Height += c.Params.Slope; {
+			switch s.Height += rise(c.Params.Slope); {
+			case c.Params.Appetite > 0:
+				return c.Reserve(c.Params.Appetite, "")
 			case c.Params.Trouble == "panic":
 				panic("oh no")
 			case c.Params.Trouble != "" && c.Step == 2:
@@ -52,6 +61,7 @@ func ramp(revision int) sim.Model {
 			}
 			return nil
 		},
+		Done: func(c *context, s *state) bool { return c.Params.Ceiling > 0 && s.Height >= c.Params.Ceiling },
 		Metrics: func(c *context, s *state, m *sim.Metrics) {
 			m.Float("height", s.Height)
 			m.Count("slope", int64(c.Params.Slope))
@@ -62,10 +72,16 @@ func ramp(revision int) sim.Model {
 const rampFile = "steps: 4\naverage_from: 2\nreplicates: 3\nslope: [1, 2, 5]\nseed: 10\nnotes: n.txt\n"
 
 func readText(text string, revision int, notes string) (*Study, error) {
+	return readFor(ramp(revision), text, notes)
+}
+
+// readFor reads a sweep file. What follows "--" in it is the file t.csv.
+func readFor(model sim.Model, text, notes string) (*Study, error) {
+	text, table, _ := strings.Cut(text, "\n--\n")
 	settings, err := config.Parse("s.sweep", []byte(text))
 	return Read(settings, Options{
-		Name: "s.sweep", Unread: err, Open: config.FromBytes(map[string][]byte{"n.txt": []byte(notes)}),
-		Find: func(string) (sim.Model, error) { return ramp(revision), nil },
+		Name: "s.sweep", Unread: err, Open: config.FromBytes(map[string][]byte{"n.txt": []byte(notes), "t.csv": []byte(table)}),
+		Find: func(string) (sim.Model, error) { return model, nil }, MaxMemory: 1 << 20,
 	})
 }
 
@@ -81,14 +97,21 @@ func complete(t *testing.T, text, dir string, cores int, how Resume) string {
 	t.Helper()
 	s, err := readText(text, 1, "")
 	must(t, err)
-	f, q, err := Start(dir, s, how)
+	results, _ := finish(t, s, dir, cores, how)
+	return results
+}
+
+// finish also returns the warnings.
+func finish(t *testing.T, s *Study, dir string, cores int, how Resume) (results, warnings string) {
+	t.Helper()
+	f, q, err := Start(t.Context(), dir, s, how, cores)
 	must(t, err)
 	must(t, f.Run(t.Context(), q, cores, func(int64) {}))
 	summary, err := f.Finish()
 	if must(t, err); summary.Results == "" {
-		return ""
+		return "", ""
 	}
-	return string(readFile(t, summary.Results))
+	return string(readFile(t, summary.Results)), strings.Join(summary.Warnings, "\n")
 }
 
 func readFile(t *testing.T, path ...string) []byte {
@@ -123,11 +146,11 @@ func TestResults(t *testing.T) {
 	}
 	got := columnsOf(t, results)
 	for name, want := range map[string]string{
-		"slope":       "1 1 1 2 2 2 5 5 5",
+		"slope":       "1.0 1.0 1.0 2.0 2.0 2.0 5.0 5.0 5.0",
 		"seed":        "10 11 12 10 11 12 10 11 12",
 		"radio_seed":  strings.TrimSpace(strings.Repeat("1000000 1000001 1000002 ", 3)),
-		"height":      "14 15 16 18 19 20 30 31 32",
-		"mean_height": "13 14 15 16 17 18 25 26 27",
+		"height":      "14.0 15.0 16.0 18.0 19.0 20.0 30.0 31.0 32.0",
+		"mean_height": "13.0 14.0 15.0 16.0 17.0 18.0 25.0 26.0 27.0",
 	} {
 		if got[name] != want {
 			t.Errorf("%s is %s, want %s", name, got[name], want)
@@ -191,7 +214,7 @@ func TestAnInterruptedRunLeavesNoRow(t *testing.T) {
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	stop()
-	if result, finished := s.Execute(ctx, 0, 1); finished {
+	if result, finished := s.Execute(ctx, 0, 1, 0); finished {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -204,7 +227,7 @@ func TestAFailedRunIsARowAndTextStaysText(t *testing.T) {
 	if want := fmt.Sprintf("'%s '%[1]s %s %[2]s  ", hostile, "the model panicked: oh no"); got["error"] != want {
 		t.Errorf("the errors are %q", got["error"])
 	}
-	if got["height"] != "    3 6" || got["step"] != "1 1 0 0 3 3" {
+	if got["height"] != "    3.0 6.0" || got["step"] != "1 1 0 0 3 3" {
 		t.Errorf("got %q", got)
 	}
 	if page := string(readFile(t, dir, reportFile)); strings.Contains(page, "<scr") || !strings.Contains(page, "&lt;script&gt;") {
@@ -222,7 +245,7 @@ func TestAChangedStudyIsRefused(t *testing.T) {
 	start := func(text string, revision int, notes string) error {
 		s, err := readText(text, revision, notes)
 		must(t, err)
-		_, _, err = Start(dir, s, Resume{})
+		_, _, err = Start(t.Context(), dir, s, Resume{}, 0)
 		return err
 	}
 	must(t, start("# the same\nSEED = 1e1\nplot_y: height\n"+strings.ReplaceAll(rampFile, "seed: 10", ""), 1, ""))
@@ -242,20 +265,41 @@ func TestAChangedStudyIsRefused(t *testing.T) {
 }
 
 func TestTheWholeFileIsCheckedFirst(t *testing.T) {
-	const many = "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]"
+	const many, latin = "[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]", "steps: 1\ndesign: lhs\nsamples: 4\n"
 	for text, want := range map[string]string{
-		"steps: 1\nslope: [1, x]\nwhat\nreplicate: 2":    "s.sweep:2: slope: \"x\" is not a number\ns.sweep:3: \"what\" is not \"key: value\"\ns.sweep:4: unknown key \"replicate\"; did you mean \"replicates\"?",
-		"steps: 1\nlimit: [9, 3]\nslope: [1, 5]":         "s.sweep:3: slope: it is over the limit (with limit 3, slope 5)",
-		"steps: 1\nslope: [1, 1.0]":                      "s.sweep:2: slope: the list has \"1\" twice",
-		"steps: 1\nslope: []":                            "s.sweep:2: slope: the list is empty",
-		"slope: [1]":                                     "s.sweep: steps: the key is missing",
-		"steps: [9, 1]\naverage_from: 2":                 "s.sweep:2: average_from: 2 is after the last step, 1",
-		"steps: 1\nseed: [1, 2]\nreplicates: 2":          "s.sweep:2: seed: replicates vary the seeds",
-		"steps: 1\nreplicates: [1, 2]":                   "s.sweep:2: replicates: this key cannot be swept",
-		"steps: 1\noutput_path: x.csv":                   "s.sweep:2: output_path: a sweep writes no trajectories",
-		"steps: 1\nplot_y: hieght":                       `s.sweep:2: plot_y: the results have no such column as "hieght"; did you mean "height"?`,
-		"steps: 1\nreplicates: 1e6\nslope: " + many:      "s.sweep:3: slope: a study may have at most 10000000 runs",
-		"steps: 1\nnotes: [n.txt, missing.txt]\nseed: 1": `s.sweep:2: notes: cannot read "missing.txt"`,
+		"steps: 1\nslope: [1, x]\nwhat\nreplicate: 2":        "s.sweep:2: slope: \"x\" is not a number\ns.sweep:3: \"what\" is not \"key: value\"\ns.sweep:4: unknown key \"replicate\"; did you mean \"replicates\"?",
+		"steps: 1\nlimit: [9, 3]\nslope: [1, 5]":             "s.sweep:3: slope: it is over the limit (with limit 3, slope 5)",
+		"steps: 1\nslope: [1, 1.0]":                          "s.sweep:2: slope: the list has \"1\" twice",
+		"steps: 1\nslope: uniform(0, 1)":                     "s.sweep:2: slope: a range needs design",
+		"steps: 1\nsamples: 4":                               "s.sweep:2: samples: only design: lhs",
+		"steps: 1\ndesign: lhs\nslope: uniform(0, 1)":        "s.sweep:2: design: the key samples is missing",
+		"steps: 1\ndesign: sobl":                             `s.sweep:2: design: "sobl" is not lhs, sobol or a table of points; did you mean "sobol"?`,
+		latin:                                                "s.sweep:2: design: no key has a range",
+		latin + "slope: uniform(2, 1)":                       "s.sweep:4: slope: in \"uniform(2, 1)\" the first number must be the lower",
+		latin + "slope: uniform(0,5, 1)":                     "s.sweep:4: slope: \"uniform(0,5, 1)\" is not a range",
+		latin + "slope: normal(0, 1)":                        "s.sweep:4: slope: \"normal(0, 1)\" is not a range",
+		latin + "slope: log_uniform(0, 1)":                   "s.sweep:4: slope: log_uniform must start above 0",
+		latin + "slope: [uniform(0, 1), 2]":                  "s.sweep:4: slope: a range cannot stand in a list",
+		latin + "slope: uniform(200, 300)":                   "s.sweep:4: slope: it is over the limit (with slope 2",
+		latin + "appetite: uniform(0.5, 3)":                  "s.sweep:4: appetite: the key takes whole numbers",
+		latin + "trouble: uniform(0, 1)":                     "s.sweep:4: trouble: only a number can have a range",
+		"steps: 1\ndesign: t.csv\n--\nslope,limt\n1,2":       `t.csv:1: column 2: "limt" is not a key of ramp; did you mean "limit"?`,
+		"steps: 1\ndesign: t.csv\n--\nslope\n1\n500":         "t.csv:3: slope: it is over the limit",
+		"design: t.csv\n--\nsteps\n1\n1.5":                   "t.csv:3: steps: 1.5 is not a whole number",
+		"steps: 1\ndesign: t.csv\nslope: 1\n--\nslope\n1":    "s.sweep:3: slope: the design has a column of that name too",
+		"steps: 1\ntarget: t.csv\n--\nstep,height\n1,1\n2,1": "t.csv:3: column step: each cell must be a whole number from 0 to the last step, 1",
+		"steps: 1\ntarget: t.csv\n--\nstep,heigth\n1,1":      `t.csv:1: column 2: "heigth" is not a metric`,
+		"steps: 1\nseries: [heigth]":                         `s.sweep:2: series: "heigth" is not a metric of ramp; did you mean "height"?`,
+		"steps: 1e6\nseries: height":                         "s.sweep:2: series: a run may keep at most",
+		"steps: 1\nslope: []":                                "s.sweep:2: slope: the list is empty",
+		"slope: [1]":                                         "s.sweep: steps: the key is missing",
+		"steps: [9, 1]\naverage_from: 2":                     "s.sweep:2: average_from: 2 is after the last step, 1",
+		"steps: 1\nseed: [1, 2]\nreplicates: 2":              "s.sweep:2: seed: replicates vary the seeds",
+		"steps: 1\nreplicates: [1, 2]":                       "s.sweep:2: replicates: this key cannot be swept",
+		"steps: 1\noutput_path: x.csv":                       "s.sweep:2: output_path: a sweep writes no trajectories",
+		"steps: 1\nplot_y: hieght":                           `s.sweep:2: plot_y: the results have no such column as "hieght"; did you mean "height"?`,
+		"steps: 1\nreplicates: 1e6\nslope: " + many:          "s.sweep:3: slope: a study may have at most 10000000 runs",
+		"steps: 1\nnotes: [n.txt, missing.txt]\nseed: 1":     `s.sweep:2: notes: cannot read "missing.txt"`,
 	} {
 		if _, err := readText(text, 1, ""); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -265,6 +309,8 @@ func TestTheWholeFileIsCheckedFirst(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(rampFile + "plot_y: height + final_slope\nplot_x: mean_height\nplot_by: slope")
+	f.Add("steps: 2\ndesign: sobol\nsamples: 2\nslope: uniform(0, 1)\nseries: height\ntarget: t.csv\n--\nstep,height\n1,2")
+	f.Add("design: t.csv\n--\nsteps,trouble\n1,a")
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := readText(text, 1, "")
 		if err != nil {

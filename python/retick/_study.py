@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -11,24 +13,27 @@ import numpy as np
 
 from retick import _wire
 from retick._arguments import whole
+from retick._engine import Engine
 from retick._errors import InputError
 from retick._handle import Handle
 from retick._simulation import Simulation, _plan_copy
 
-Driver = Callable[[Simulation], Mapping[str, Any] | None]
-"""Steps one run, and returns any more columns for its row."""
+Driver = Callable[..., Mapping[str, Any] | None]
+"""Steps one run, given its own parameters by name, and returns any more columns for its row."""
 
 
 class Study:
     """A checked study, from the description that the engine wrote of it."""
 
-    def __init__(self, description: bytes, driver: Driver | None, max_memory: int) -> None:
-        self._driver = driver
-        self._number = _wire.call("study", {"max_memory": max_memory}, description).value
-        weakref.finalize(self, _wire.send, self._number, "close")
+    def __init__(
+        self, engine: Engine, description: bytes, driver: Driver | None, max_memory: int
+    ) -> None:
+        self._engine, self._driver = engine, driver
+        self._number = engine.call("study", {"max_memory": max_memory}, description).value
+        weakref.finalize(self, _release, engine, self._number, os.getpid())
 
     def _call(self, name: str, **args: object) -> _wire.Reply:
-        return _wire.send(self._number, name, _wire.pack(args))
+        return self._engine.send(self._number, name, _wire.pack(args))
 
     def execute(self, runs: Sequence[int]) -> bytes:
         """Make the runs, and return their results as the engine's records."""
@@ -40,12 +45,15 @@ class Study:
         """Return a run in its first state."""
         sim = Simulation.__new__(Simulation)
         make = partial(self._call, "spawn", run=run, history=history)
-        sim._handle = Handle(lambda: int(make().value), _plan_copy)
+        sim._handle = Handle(lambda: int(make().value), _plan_copy, self._engine)
         return sim
 
-    def drive(self, sim: Simulation) -> Mapping[str, Any] | None:
+    def drive(self, sim: Simulation, run: int) -> Mapping[str, Any] | None:
         """Take a run to its end, and return what the driver did."""
-        columns = self._driver(sim) if self._driver else None
+        columns = None
+        if self._driver is not None:
+            own = self._call("params", run=run).value
+            columns = self._driver(sim, **{name: json.loads(text) for name, text in own.items()})
         if sim.step_index == 0:
             sim.run()
         return columns
@@ -54,7 +62,7 @@ class Study:
         sim, cells, cause = None, [], ""
         try:
             sim = self.spawn(run)
-            cells = _cells(self.drive(sim))
+            cells = _cells(self.drive(sim, run))
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"  # A traceback would differ between machines.
         if sim is None or sim._handle.closed:
@@ -62,6 +70,11 @@ class Study:
         with sim:
             reply = self._call("result", run=run, of=sim._handle.number, error=cause, cells=cells)
             return bytes(reply.arrays[0])
+
+
+def _release(engine: Engine, number: int, owner: int) -> None:
+    if os.getpid() == owner:  # In a forked child the number is another object's, or none.
+        engine.release(number)
 
 
 def _cells(columns: object) -> list[dict[str, object]]:

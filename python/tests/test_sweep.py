@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -73,13 +72,13 @@ def test_a_failed_run_is_a_row_until_it_is_retried(tmp_path):
     study = {"steps": 5, "seed": range(5), "fault_prob": 0}
     with pytest.warns(retick.RetickWarning, match="3 of 5 runs failed"):
         table = rows(retick.sweep(study, tmp_path, fragile))
-    assert [row["x"] for row in table] == ["1", "0.5", "", "", ""]
+    assert [row["x"] for row in table] == ["1.0", "0.5", "", "", ""]
     assert 'already have a column "hash"' in table[2]["error"]
     assert "must be a number or text" in table[3]["error"]
     assert (table[4]["error"], table[4]["step"]) == ("IndexError: list index out of range", "2")
 
     table = rows(retick.sweep(study, tmp_path, lambda sim: {"x": 7}, retry_failed=True))
-    assert [row["x"] for row in table] == ["1", "0.5", "7", "7", "7"]
+    assert [row["x"] for row in table] == ["1.0", "0.5", "7.0", "7.0", "7.0"]
 
 
 def test_a_bad_or_changed_study_is_refused(study, tmp_path):
@@ -93,40 +92,31 @@ def test_a_bad_or_changed_study_is_refused(study, tmp_path):
         retick.sweep(study, tmp_path, brake)
 
 
-SLOW = """
-import os, sys, time, retick
+# A worker that reaches run 100 says so, and then waits for ever. By then the first runs are in the folder.
+STUCK = """
+import os, sys, threading, retick
 def run(sim):
-    with open("calls", "a") as file:
-        print(os.getpid(), file=file)
-    time.sleep(float(sys.argv[1]))
+    if sys.argv[1] == "stick" and int(sim.config["seed"]) >= 100:
+        os.write(1, b"stuck\\n")
+        threading.Event().wait()
+    elif sys.argv[1] == "count":
+        os.write(1, b"call\\n")
 retick.sweep({"steps": 1, "replicates": 200, "fault_prob": 0}, "out", run, workers=2)
 """
-
-
-def running(pid):
-    state = subprocess.run(["ps", "-o", "state=", "-p", pid], capture_output=True, text=True).stdout
-    return state.strip() not in ("", "Z")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the script's function is not importable")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_sweep_leaves_no_worker_and_resumes(tmp_path, stop):
-    calls = tmp_path / "calls"
-    calls.touch()
     env = os.environ | {"PYTHONPATH": os.path.dirname(os.path.dirname(retick.__file__))}
-    command = [sys.executable, "-c", SLOW]
-    with subprocess.Popen([*command, "0.1"], cwd=tmp_path, env=env) as first:
-        while len(calls.read_text().split()) < 12 and first.poll() is None:
-            time.sleep(0.01)
+    command, where = [sys.executable, "-c", STUCK], {"cwd": tmp_path, "env": env}
+    with subprocess.Popen([*command, "stick"], stdout=subprocess.PIPE, **where) as first:
+        assert first.stdout.readline() == b"stuck\n"
         first.send_signal(stop)
-    deadline = time.monotonic() + 20
-    while any(map(running, set(calls.read_text().split()))):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+        first.stdout.read()  # The pipe ends only once every worker has.
 
-    calls.write_text("")
-    subprocess.run([*command, "0"], cwd=tmp_path, env=env, check=True)
-    assert 150 < len(calls.read_text().split()) < 200
+    calls = subprocess.check_output([*command, "count"], **where).count(b"call")
+    assert 100 <= calls < 200
     assert (tmp_path / "out/results.csv").read_text().count("\n") == 201
 
 

@@ -79,13 +79,29 @@ type Files struct {
 
 // Read returns the file that a setting of p names. Faults are [*sim.ConfigError].
 func (f Files) Read(p sim.Param, s Setting) (sim.File, error) {
+	want := table.Wanted{Columns: p.Columns, Texts: p.TextColumns, Blanks: p.Blanks}
+	// A column kind refers to the rows of the table kinds. Without that table it is a note, and is not read.
+	if kinds, err := f.Model.Param("kinds"); err == nil && p.Key != kinds.Key && (kinds.Type != sim.TableParam || !f.IsSet(kinds.Key)) {
+		want.Columns = slices.DeleteFunc(slices.Clone(p.Columns), func(names []string) bool {
+			return names[0] == "kind" && slices.Contains(p.TextColumns, "kind")
+		})
+	}
+	return f.read(p, s, want)
+}
+
+// ReadTable is [Files.Read] for a table that is no key of the model.
+func (f Files) ReadTable(s Setting, want table.Wanted) (sim.File, error) {
+	return f.read(sim.Param{Type: sim.TableParam}, s, want)
+}
+
+func (f Files) read(p sim.Param, s Setting, want table.Wanted) (sim.File, error) {
 	name, contents, err := f.Open(s)
 	var file sim.File
 	if err == nil {
 		if closer, ok := contents.(io.Closer); ok {
 			defer closer.Close()
 		}
-		file, err = f.decode(p, name, contents)
+		file, err = f.decode(p, name, contents, want)
 	}
 	if file.Name = name; err != nil && !errors.As(err, new(*sim.ConfigError)) {
 		return file, s.Errorf("cannot read %.200q: %s", name, reason(err))
@@ -93,7 +109,7 @@ func (f Files) Read(p sim.Param, s Setting) (sim.File, error) {
 	return file, err
 }
 
-func (f Files) decode(p sim.Param, name string, contents io.Reader) (sim.File, error) {
+func (f Files) decode(p sim.Param, name string, contents io.Reader, want table.Wanted) (sim.File, error) {
 	in := table.Buffer(contents)
 	head, _ := in.Peek(magicBytes) // A read error comes again.
 	switch err := refuseFormat(head); {
@@ -106,13 +122,7 @@ func (f Files) decode(p sim.Param, name string, contents io.Reader) (sim.File, e
 	case p.Type == sim.TextParam:
 		return readText(name, in)
 	}
-	want := table.Wanted{Columns: p.Columns, Texts: p.TextColumns, Blanks: p.Blanks, MaxBytes: f.MaxBytes}
-	// A column kind refers to the rows of the table kinds. Without that table it is a note, and is not read.
-	if kinds, err := f.Model.Param("kinds"); err == nil && p.Key != kinds.Key && (kinds.Type != sim.TableParam || !f.IsSet(kinds.Key)) {
-		want.Columns = slices.DeleteFunc(slices.Clone(p.Columns), func(names []string) bool {
-			return names[0] == "kind" && slices.Contains(p.TextColumns, "kind")
-		})
-	}
+	want.MaxBytes = f.MaxBytes
 	return table.Read(name, in, want)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/internal/files/textfile"
 	"github.com/retick/retick/sim"
@@ -17,7 +18,7 @@ type Run struct {
 	Config   sim.Config
 	HasSteps bool
 	// Output holds the output_ keys. Its Path is empty if there is to be none.
-	Output table.Output
+	Output export.Output
 	// Sources names the files that were read.
 	Sources []string
 	// Warnings holds what the user should hear before the run.
@@ -51,7 +52,7 @@ func Load(model sim.Description, settings []Setting, open Opener) (*Run, error) 
 func LoadWithin(model sim.Description, settings []Setting, open Opener, maxBytes int64) (*Run, error) {
 	r := &Run{
 		Config:   sim.Config{Values: map[string]string{}, Files: map[string]sim.File{}},
-		Output:   table.Output{Format: table.CSV, Every: 1},
+		Output:   export.Output{Format: table.CSV, Every: 1},
 		settings: map[string]Setting{},
 	}
 	type slot struct {

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/retick/retick/internal/files/export"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 )
@@ -25,7 +26,7 @@ func TestRunnerKeysAreSplitOff(t *testing.T) {
 	if got := fmt.Sprint(run.Config.Values, run.Config.Steps, run.HasSteps); got != "map[dt:0.5 num_agents:100] 7 true" {
 		t.Error(got)
 	}
-	if want := (table.Output{Path: "out", Format: table.Parts, Every: 5, Columns: []string{"soc", "velocity"}}); !reflect.DeepEqual(run.Output, want) {
+	if want := (export.Output{Path: "out", Format: table.Parts, Every: 5, Columns: []string{"soc", "velocity"}}); !reflect.DeepEqual(run.Output, want) {
 		t.Errorf("got %+v", run.Output)
 	}
 }

@@ -61,21 +61,35 @@ func (o Options) Output() Output {
 }
 
 // Run writes steps of the branch that tl is on, and moves tl. A wrong table or column is a *sim.ConfigError.
+// Of a recording that cannot be replayed, it writes those of the steps that have a keyframe.
 func Run(ctx context.Context, tl *timeline.Timeline, o Options) error {
 	from, to, err := o.Steps(tl)
 	if err != nil {
 		return err
 	}
-	every := max(o.Every, 1)
-	return o.Write((to-from)/every+1, func(i int64) (int64, sim.World, error) {
-		err := tl.Seek(ctx, from+i*every, nil)
+	every, total := max(o.Every, 1), int64(0)
+	for i := range (to-from)/every + 1 {
+		if tl.Reachable(from + i*every) {
+			total++
+		}
+	}
+	if total == 0 {
+		return fmt.Errorf("%w: none of those from %d to %d has a state that this build can read", ErrRange, from, to)
+	}
+	next := from
+	return o.write(total, func() (int64, sim.World, error) {
+		for !tl.Reachable(next) {
+			next += every
+		}
+		err := tl.Seek(ctx, next, nil)
+		next += every
 		return tl.Current(), tl.World(), err
 	})
 }
 
-// Write exports that many states, which it asks for in order. The files appear only once they are
+// write exports that many states, which it asks for in order. The files appear only once they are
 // whole, so after an error any earlier ones are as they were.
-func (o Options) Write(total int64, state func(i int64) (step int64, w sim.World, err error)) (err error) {
+func (o Options) write(total int64, next func() (step int64, w sim.World, err error)) (err error) {
 	var rows *Logger
 	var metrics *MetricsLogger
 	var drafts []table.Draft
@@ -92,7 +106,7 @@ func (o Options) Write(total int64, state func(i int64) (step int64, w sim.World
 		return d, err
 	}
 	for i := range total {
-		step, w, err := state(i)
+		step, w, err := next()
 		if err == nil && i == 0 && o.Path != "" {
 			if rows, err = planLogger(o.Output(), w); err == nil {
 				rows.writer, err = draft(o.Path, o.Format)

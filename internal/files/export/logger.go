@@ -13,7 +13,25 @@ import (
 )
 
 // Output says how a table of a world is logged.
-type Output = table.Output
+type Output struct {
+	// Path is empty for no output.
+	Path   string
+	Format table.Format
+	// Table names the world's table. Empty means the agents, or else the first that it has.
+	Table string
+	// MaxBytes bounds the rows of one step, before they are built. Zero is no bound.
+	MaxBytes int64
+	// Every is the number of steps from one logged step to the next.
+	Every int64
+	// Columns adds to timestamp, agent_id and the positions. "all" stands for every column, and a
+	// name such as "velocity" for its _x, _y and _z. With Only, they take the place of the positions.
+	Columns []string
+	Only    bool
+	Force   bool
+	// CallerColumns lets Log take columns of the caller's own. Columns may then name them, or the
+	// second call of Log shows them: the first step's rows are held back until then.
+	CallerColumns bool
+}
 
 // Logger writes the rows of one of a world's tables at each logged step. A nil Logger writes nothing.
 type Logger struct {

@@ -81,7 +81,7 @@ func TestATableIsCountedAndMustExist(t *testing.T) {
 	if _, err := NewLogger(Output{Path: path, Table: "lnks"}, pair{}); err == nil || !strings.Contains(err.Error(), "only agents, links") {
 		t.Errorf("got %v", err)
 	}
-	err := Options{Path: path, MaxBytes: 20}.Write(1, func(int64) (int64, sim.World, error) { return 0, pair{}, nil })
+	err := Options{Path: path, MaxBytes: 20}.write(1, func() (int64, sim.World, error) { return 0, pair{}, nil })
 	if _, missing := os.Stat(path); !errors.As(err, new(*memory.LimitError)) || missing == nil {
 		t.Errorf("got %v, and of the file %v", err, missing)
 	}

@@ -44,6 +44,10 @@ type CSVReader struct {
 // NewCSVReader finds the header: the line near the top that has the most of the known names.
 // Its faults, and those of the methods, are [*sim.ConfigError].
 func NewCSVReader(name string, contents io.Reader, known []string) (*CSVReader, error) {
+	return newCSVReader(name, contents, known, nil)
+}
+
+func newCSVReader(name string, contents io.Reader, known []string, also func(typed string) bool) (*CSVReader, error) {
 	r := &CSVReader{name: name}
 	in := bufio.NewReaderSize(textfile.NewReader(contents), headBytes)
 	head, err := in.Peek(headBytes)
@@ -51,7 +55,10 @@ func NewCSVReader(name string, contents io.Reader, known []string) (*CSVReader, 
 		return nil, r.Errorf("%v", err)
 	}
 	lines := strings.SplitAfterN(string(head), "\n", headLines+1)
-	separator := r.findHeader(lines[:min(len(lines), headLines)], known)
+	separator := r.findHeader(lines[:min(len(lines), headLines)], func(cell string) bool {
+		cell = ungarble(cell)
+		return slices.ContainsFunc(known, func(name string) bool { return sameColumn(cell, name) }) || also != nil && also(cell)
+	})
 	switch {
 	case strings.TrimSpace(string(head)) == "":
 		return nil, r.Errorf("the file is empty")
@@ -128,7 +135,7 @@ func splitter(in io.Reader, separator rune) *csv.Reader {
 	return rows
 }
 
-func (r *CSVReader) findHeader(lines, known []string) (separator rune) {
+func (r *CSVReader) findHeader(lines []string, isKnown func(cell string) bool) (separator rune) {
 	most := 0
 	for i, line := range lines {
 		for _, candidate := range ",;\t| " {
@@ -136,7 +143,7 @@ func (r *CSVReader) findHeader(lines, known []string) (separator rune) {
 			cells, _ := splitter(strings.NewReader(strings.TrimPrefix(line, "#")), candidate).Read()
 			score := 0
 			for _, cell := range cells {
-				if slices.ContainsFunc(known, func(name string) bool { return sameColumn(ungarble(cell), name) }) {
+				if isKnown(cell) {
 					score += 4
 				}
 			}

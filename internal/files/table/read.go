@@ -35,6 +35,8 @@ type Wanted struct {
 	// Others, if set, is asked about each further column that has a name. It returns that name as Read
 	// is to give it, or "" to pass the column over, and says whether the column is text.
 	Others func(typed string) (name string, text bool, err error)
+	// Known, if set, recognises further names, so that a header may have none of the Columns.
+	Known func(typed string) bool
 }
 
 // Source is a stream that can be peeked at, and through which a Parquet file is still read in place.
@@ -137,7 +139,7 @@ func (c *collector) match(header []string, line int) bool {
 			}
 		}
 	}
-	if !slices.ContainsFunc(c.at[:wanted], func(at int) bool { return at >= 0 }) {
+	if !slices.ContainsFunc(c.at[:wanted], func(at int) bool { return at >= 0 }) && (c.want.Known == nil || !slices.ContainsFunc(header, c.want.Known)) {
 		c.fault(line, "%s", noHeader(slices.Concat(c.want.Columns...)))
 	}
 	if c.want.Others == nil {
@@ -289,7 +291,7 @@ func keepAt[T any](cells []T, times []float64, time float64) []T {
 }
 
 func (c *collector) readCSV(contents io.Reader) error {
-	in, err := NewCSVReader(c.name, contents, slices.Concat(c.want.Columns...))
+	in, err := newCSVReader(c.name, contents, slices.Concat(c.want.Columns...), c.want.Known)
 	if err != nil || !c.match(in.Header, in.Line) {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 var studyCalls = map[string]func(*study, request) (any, error){
 	"execute": (*study).execute,
+	"params":  (*study).params,
 	"spawn":   (*study).spawn,
 	"result":  (*study).result,
 }
@@ -48,10 +49,17 @@ func (s *study) execute(r request) (any, error) {
 	var encoder sweep.Encoder
 	var records []byte
 	for _, run := range args.Runs {
-		result, _ := s.Execute(context.Background(), run, 1)
+		result, _ := s.Execute(context.Background(), run, 1, s.MaxMemory)
 		records = encoder.Append(records, result)
 	}
 	return newReply(nil, records)
+}
+
+// params returns the driver's own parameters in a run, each as JSON.
+func (s *study) params(r request) (any, error) {
+	var args struct{ Run int64 }
+	_, err := r.decode(&args, 0)
+	return s.OwnValues(args.Run), err
 }
 
 // spawn returns the handle of a simulation in the first state of a run.

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // chart is one measure in one view, ready to draw.
@@ -14,9 +13,9 @@ type chart struct {
 	xLabel, yLabel string
 	logX, logY     bool
 	// categories names the places 0, 1, ... of an axis that is not numeric.
-	categories []string
-	tradeOff   bool
-	curves     []curve
+	categories        []string
+	tradeOff, scatter bool
+	curves            []curve
 }
 
 type curve struct {
@@ -34,11 +33,12 @@ type mark struct {
 }
 
 func (r *Report) chart(v view, measure int, figure bool) chart {
-	c := chart{yLabel: r.Measures[measure], xLabel: r.Figure.X, tradeOff: v.x < 0}
+	c := chart{yLabel: r.Measures[measure], xLabel: r.Figure.X, tradeOff: v.x < 0, scatter: v.scatter}
 	c.logX, c.logY = r.Figure.LogX && v.x == r.views[0].x, r.Figure.LogY && figure
 	if !c.tradeOff {
-		if c.xLabel = r.Axes[v.x].label(); !r.Axes[v.x].Numeric {
-			c.logX, c.categories = false, r.Axes[v.x].Values
+		k := r.keys[v.x]
+		if c.xLabel, c.logX = k.label(), c.logX || k.log; !k.Numeric {
+			c.logX, c.categories = false, k.Values
 		}
 	}
 	for _, s := range v.series {
@@ -54,7 +54,7 @@ func (r *Report) chart(v view, measure int, figure bool) chart {
 		})
 		best := math.Inf(-1)
 		for i, m := range marks {
-			marks[i].joined = c.categories == nil && (!c.tradeOff || m.y.mean > best)
+			marks[i].joined = c.categories == nil && !c.scatter && (!c.tradeOff || m.y.mean > best)
 			best = max(best, m.y.mean)
 		}
 		c.curves = append(c.curves, curve{s.name, marks})
@@ -64,20 +64,14 @@ func (r *Report) chart(v view, measure int, figure bool) chart {
 
 func (r *Report) mark(v view, p *point, measure int) mark {
 	m := mark{y: p.measures[measure], point: p.number}
-	switch {
-	case v.x < 0:
+	if v.x < 0 {
 		m.x = p.measures[r.headline]
-	case r.Axes[v.x].Numeric:
-		x, _ := strconv.ParseFloat(r.Axes[v.x].Values[r.choice(p.number, v.x)], 64) // The value is canonical.
-		m.x.add(x)
-	default:
-		m.x.add(float64(r.choice(p.number, v.x)))
+	} else {
+		m.x.add(r.keys[v.x].place(r.keys[v.x].at(p.number)))
 	}
-	var values []string
-	for i, a := range r.Axes {
-		values = append(values, a.Name+" "+a.Values[r.choice(p.number, i)])
+	if !v.scatter { // Thousands of tips would swell the page.
+		m.tip = fmt.Sprintf("%s\n%s\nruns %s", m.y, describe(r.keys, p.number), r.runsOf(p.number))
 	}
-	m.tip = fmt.Sprintf("%s\n%s\nruns %s", m.y, strings.Join(values, ", "), r.runsOf(p.number))
 	return m
 }
 
@@ -89,7 +83,14 @@ func (r *Report) runsOf(point int64) string {
 }
 
 // hasBars leaves the intervals off the points behind a frontier, where they would hide it.
-func (c chart) hasBars(m mark) bool { return !c.tradeOff || m.joined }
+func (c chart) hasBars(m mark) bool { return !c.scatter && (!c.tradeOff || m.joined) }
+
+func (c chart) legend() (entries []entry) {
+	for i, curve := range c.curves {
+		entries = append(entries, entry{curve.name, palette[i]})
+	}
+	return entries
+}
 
 func (c chart) isEmpty() bool {
 	return !slices.ContainsFunc(c.curves, func(c curve) bool { return len(c.marks) > 0 })

@@ -6,7 +6,6 @@ import (
 	"html"
 	"html/template"
 	"image/color"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
@@ -26,39 +24,64 @@ var palette = [maxSeries]color.NRGBA{
 	{230, 159, 0, 255}, {86, 180, 233, 255}, {0, 0, 0, 255}, {140, 140, 140, 255},
 }
 
+// panel is one plot of a page or a figure.
+type panel interface {
+	// plot leaves a scatter's dots to the page if they are to be links.
+	plot(linked bool) (*plot.Plot, *plotted)
+	legend() []entry
+	isEmpty() bool
+}
+
+// entry is a line of a legend. One without a name is not shown.
+type entry struct {
+	name string
+	ink  color.NRGBA
+}
+
 // plotted draws a chart's curves, and notes where each mark went.
 type plotted struct {
 	chart
+	linked bool
 	places []place
 }
 
 type place struct {
 	vg.Point
-	mark mark
+	mark  mark
+	curve int
 }
 
-func (c chart) plot() (*plot.Plot, *plotted) {
-	p, data := plot.New(), &plotted{chart: c}
-	p.X.Label.Text, p.Y.Label.Text = printable(c.xLabel), printable(c.yLabel)
+func newPlot(xLabel, yLabel string, data plot.Plotter) *plot.Plot {
+	p := plot.New()
+	p.X.Label.Text, p.Y.Label.Text = printable(xLabel), printable(yLabel)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 228}, color.Gray{Y: 228}
 	p.Add(grid, data)
+	return p
+}
+
+func (c chart) plot(linked bool) (*plot.Plot, *plotted) {
+	data := &plotted{chart: c, linked: linked}
+	p := newPlot(c.xLabel, c.yLabel, data)
 	setAxis(&p.X, c, c.logX, func(m mark) sample { return m.x })
 	setAxis(&p.Y, c, c.logY, func(m mark) sample { return m.y })
-	if c.categories != nil {
-		var ticks plot.ConstantTicks
-		for i := 0; i < len(c.categories); i += 1 + len(c.categories)/9 {
-			ticks = append(ticks, plot.Tick{Value: float64(i), Label: fmt.Sprintf("%.20s", printable(c.categories[i]))})
-		}
-		p.X.Min, p.X.Max, p.X.Tick.Marker = -0.5, float64(len(c.categories))-0.5, ticks
-	}
+	nameAxis(&p.X, c.categories, 9, 20)
 	return p, data
 }
 
+// nameAxis puts at most that many of the names, if there are any, at 0, 1, ... and cuts each to that many letters.
+func nameAxis(a *plot.Axis, names []string, most, letters int) {
+	if names == nil {
+		return
+	}
+	var ticks plot.ConstantTicks
+	for i := 0; i < len(names); i += 1 + len(names)/most {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: fmt.Sprintf("%.*s", letters, printable(names[i]))})
+	}
+	a.Min, a.Max, a.Tick.Marker = -0.5, float64(len(names))-0.5, ticks
+}
+
 func setAxis(a *plot.Axis, c chart, log bool, of func(mark) sample) {
-	sans(&a.Label.TextStyle, 11)
-	sans(&a.Tick.Label, 9)
-	a.Padding, a.Label.Padding, a.Color = 0, 4, color.Gray{Y: 120}
 	for _, curve := range c.curves {
 		for _, m := range curve.marks {
 			s := of(m)
@@ -72,10 +95,18 @@ func setAxis(a *plot.Axis, c chart, log bool, of func(mark) sample) {
 			a.Min, a.Max = min(a.Min, low), max(a.Max, s.mean+s.margin())
 		}
 	}
+	scaleAxis(a, log)
+}
+
+// scaleAxis styles an axis whose ends are those of its data, and leaves a margin around them.
+func scaleAxis(a *plot.Axis, log bool) {
+	sans(&a.Label.TextStyle, 11)
+	sans(&a.Tick.Label, 9)
+	a.Padding, a.Label.Padding, a.Color = 0, 4, color.Gray{Y: 120}
 	if a.Tick.Marker = plot.TickerFunc(linearTicks); log {
 		pad := max(math.Pow(a.Max/a.Min, 0.04), 1.1)
 		a.Min, a.Max, a.Scale = a.Min/pad, a.Max*pad, plot.LogScale{}
-		if a.Max/a.Min >= 100 {
+		if a.Max/a.Min >= 10 {
 			a.Tick.Marker = plot.TickerFunc(decadeTicks)
 		}
 		return
@@ -106,6 +137,16 @@ func linearTicks(low, high float64) (ticks []plot.Tick) {
 }
 
 func decadeTicks(low, high float64) (ticks []plot.Tick) {
+	if high/low < 100 { // Whole decades would be too few.
+		for power := int(math.Floor(math.Log10(low))); math.Pow10(power) <= high; power++ {
+			for _, factor := range []float64{1, 2, 5} {
+				if v := factor * math.Pow10(power); v >= low && v <= high {
+					ticks = append(ticks, plot.Tick{Value: v, Label: strconv.FormatFloat(v, 'g', 4, 64)})
+				}
+			}
+		}
+		return ticks
+	}
 	first, last := int(math.Ceil(math.Log10(low))), int(math.Floor(math.Log10(high)))
 	for power := first; power <= last; power += 1 + (last-first)/8 {
 		ticks = append(ticks, plot.Tick{Value: math.Pow10(power), Label: strconv.FormatFloat(math.Pow10(power), 'g', 4, 64)})
@@ -138,18 +179,30 @@ func (d *plotted) Plot(canvas draw.Canvas, p *plot.Plot) {
 			if dx := m.x.margin(); dx > 0 && d.hasBars(m) {
 				canvas.StrokeLines(bar, []vg.Point{at(x-dx, y), at(x+dx, y)})
 			}
-			canvas.DrawGlyph(draw.GlyphStyle{Color: ink, Radius: radius, Shape: draw.CircleGlyph{}}, at(x, y))
-			if d.places = append(d.places, place{at(x, y), m}); m.joined {
+			if d.scatter {
+				radius = dotRadius
+			}
+			if !d.scatter || !d.linked {
+				canvas.DrawGlyph(draw.GlyphStyle{Color: ink, Radius: radius, Shape: draw.CircleGlyph{}}, at(x, y))
+			}
+			if d.places = append(d.places, place{at(x, y), m, i}); m.joined {
 				line = append(line, at(x, y))
+			}
+		}
+		if d.scatter && d.categories == nil {
+			for _, m := range trend(curve.marks) {
+				line = append(line, at(m.x.mean, m.y.mean))
 			}
 		}
 		canvas.StrokeLines(draw.LineStyle{Color: palette[i], Width: 1.4}, line)
 	}
 }
 
-// svg returns the chart for a page, with a tip and a link over each mark.
-func (c chart) svg(width, height vg.Length) (template.HTML, error) {
-	p, data := c.plot()
+const dotRadius = 1.9
+
+// svg returns a panel for a page, with a link over each mark.
+func svg(c panel, width, height vg.Length) (template.HTML, error) {
+	p, data := c.plot(true)
 	canvas := vgsvg.New(width, height)
 	p.Draw(draw.Crop(draw.New(canvas), 0, -12, 0, -6))
 	var out bytes.Buffer
@@ -158,59 +211,15 @@ func (c chart) svg(width, height vg.Length) (template.HTML, error) {
 	}
 	out.Truncate(bytes.LastIndex(out.Bytes(), []byte("</svg>")))
 	for _, at := range data.places {
+		if data.scatter {
+			fmt.Fprintf(&out, `<a href="#p%d"><circle class="c%d" cx="%.1f" cy="%.1f" r="%v"/></a>`, at.mark.point, at.curve, at.X, height-at.Y, dotRadius)
+			continue
+		}
 		fmt.Fprintf(&out, `<a href="#p%d"><circle cx="%.1f" cy="%.1f" r="5"><title>%s</title></circle></a>`,
 			at.mark.point, at.X, height-at.Y, html.EscapeString(at.mark.tip))
 	}
 	_, drawing, _ := strings.Cut(out.String(), "<svg")
 	return template.HTML("<svg" + drawing + "</svg>"), nil // vgsvg escapes the labels.
-}
-
-// HasFigure reports whether there is anything for WritePNG to draw.
-func (r *Report) HasFigure() bool { return len(r.figure()) > 0 }
-
-func (r *Report) figure() (charts []chart) {
-	for measure := 0; measure < r.headline && len(r.views) > 0; measure++ {
-		if c := r.chart(r.views[0], measure, true); !c.isEmpty() {
-			charts = append(charts, c)
-		}
-	}
-	return charts
-}
-
-// WritePNG draws the figure's panels side by side, under their legend.
-func (r *Report) WritePNG(out io.Writer) error {
-	const height, row, margin = 260, 14, 10
-	charts := r.figure()
-	width := vg.Length(max(360*len(charts), 520))
-	style := plot.NewLegend().TextStyle
-	sans(&style, 10)
-	style.Color = color.Black
-	var spots []vg.Point // Where each entry of the legend starts, from the top left.
-	for i, at := 0, (vg.Point{X: 5 * margin, Y: row}); i < len(charts[0].curves) && charts[0].curves[i].name != ""; i++ {
-		need := style.Width(printable(charts[0].curves[i].name)) + 3*margin
-		if i > 0 && at.X+need > width {
-			at = vg.Point{X: 5 * margin, Y: at.Y + row}
-		}
-		spots, at.X = append(spots, at), at.X+need
-	}
-	legend := vg.Length(margin)
-	if len(spots) > 0 {
-		legend += spots[len(spots)-1].Y
-	}
-	image := vgimg.NewWith(vgimg.UseWH(width, height+legend), vgimg.UseDPI(120))
-	canvas := draw.New(image)
-	for i, spot := range spots {
-		spot.Y = canvas.Max.Y - spot.Y
-		canvas.DrawGlyph(draw.GlyphStyle{Color: palette[i], Radius: 3.5, Shape: draw.CircleGlyph{}}, spot)
-		canvas.FillText(style, spot.Add(vg.Point{X: 7, Y: -5.5}), printable(charts[0].curves[i].name))
-	}
-	tiles := draw.Tiles{Rows: 1, Cols: len(charts), PadTop: legend, PadBottom: margin / 2, PadLeft: margin / 2, PadRight: 2 * margin, PadX: 2 * margin}
-	for i, c := range charts {
-		p, _ := c.plot()
-		p.Draw(tiles.At(canvas, i, 0))
-	}
-	_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(out)
-	return err
 }
 
 // printable keeps a label on one line, and short enough to leave room for the plot.

@@ -19,10 +19,14 @@ type Figure struct {
 }
 
 // Check tests the names. With nil for the measures, any name may be one.
-func (f Figure) Check(axes []Axis, measures []string) error {
+func (f Figure) Check(axes []Axis, sampled []Sampled, measures []string) error {
 	var keys []string
 	for _, a := range axes {
 		keys = append(keys, a.Name)
+	}
+	lists := slices.Clip(keys)
+	for _, s := range sampled {
+		keys = append(keys, s.Name)
 	}
 	var faults []error
 	check := func(key, measure string, names []string) {
@@ -41,8 +45,8 @@ func (f Figure) Check(axes []Axis, measures []string) error {
 			faults = append(faults, sim.BadKey("plot_x", "a column that is not swept needs plot_y too"))
 		}
 	}
-	if f.By != "" && (!slices.Contains(keys, f.By) || f.By == f.X) {
-		faults = append(faults, sim.BadKey("plot_by", "%.40q must be a swept key, and not that of plot_x%s", f.By, suggest.Hint(f.By, keys)))
+	if f.By != "" && (!slices.Contains(lists, f.By) || f.By == f.X) {
+		faults = append(faults, sim.BadKey("plot_by", "%.40q must be a key with a list of values, and not that of plot_x%s", f.By, suggest.Hint(f.By, lists)))
 	}
 	return errors.Join(faults...)
 }

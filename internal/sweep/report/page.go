@@ -1,20 +1,23 @@
 package report
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
+	"image/color"
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"gonum.org/v1/plot/vg"
 )
 
-// maxCharts bounds the small charts of one section.
-const maxCharts = 60
+// maxCharts bounds the small charts of one section, and maxScatters the scatter plots of a page.
+const maxCharts, maxScatters = 60, 240
 
 //go:embed page.html
 var pageSource string
@@ -30,6 +33,10 @@ type page struct {
 	Sections          []section
 	Header, Constants []string
 	Rows              []row
+	// Dots holds the colours of scatter plots.
+	Dots []template.CSS
+
+	err error
 }
 
 type section struct {
@@ -37,6 +44,12 @@ type section struct {
 	Legend         []swatch
 	Charts         []template.HTML
 	Large          bool
+	Table          grid
+}
+
+type grid struct {
+	Header []string
+	Rows   [][]string
 }
 
 type swatch struct {
@@ -59,7 +72,10 @@ func (r *Report) WriteHTML(out io.Writer) error {
 	numbers := slices.Sorted(maps.Keys(r.points))
 	var varying []int
 	for i, name := range r.Measures {
-		first := r.points[0].measures[i]
+		var first sample
+		if at := slices.IndexFunc(numbers, func(n int64) bool { return r.points[n].measures[i].n > 0 }); at >= 0 {
+			first = r.points[numbers[at]].measures[i]
+		}
 		differs := func(n int64) bool {
 			s := r.points[n].measures[i]
 			return s.n > 0 && (s.mean != first.mean || s.squares != 0)
@@ -70,58 +86,82 @@ func (r *Report) WriteHTML(out io.Writer) error {
 			p.Constants = append(p.Constants, name+" = "+first.String())
 		}
 	}
-	if err := r.addSections(&p, varying); err != nil {
-		return err
+	for _, ink := range palette {
+		p.Dots = append(p.Dots, css(faint(ink, 110)))
+	}
+	if r.addSections(&p, varying); p.err != nil {
+		return p.err
 	}
 	r.addTable(&p, numbers, varying)
 	return pageTemplate().Execute(out, p)
 }
 
-func (r *Report) addSections(p *page, varying []int) error {
-	add := func(title string, v view, charts []chart, large bool) error {
-		s := section{Title: title, Caption: strings.Join(v.caption, " "), Large: large}
-		for i, series := range v.series {
-			if ink := palette[i]; series.name != "" {
-				s.Legend = append(s.Legend, swatch{series.name, template.CSS(fmt.Sprintf("#%02x%02x%02x", ink.R, ink.G, ink.B))})
-			}
-		}
-		size := vg.Point{X: 290, Y: 200}
-		if large {
-			size = vg.Point{X: 440, Y: 290}
-		}
-		for _, c := range slices.DeleteFunc(charts, chart.isEmpty) {
-			svg, err := c.svg(size.X, size.Y)
-			if err != nil {
-				return err
-			}
-			s.Charts = append(s.Charts, svg)
-		}
-		if len(s.Charts) > 0 {
-			p.Sections = append(p.Sections, s)
-		}
-		return nil
+// add makes a section of the panels that are not empty. Its legend is that of the first.
+func (p *page) add(s section, caption []string, panels []panel) {
+	if panels = slices.DeleteFunc(panels, panel.isEmpty); len(panels) == 0 {
+		return
 	}
-	var err error
-	if r.HasFigure() {
-		err = add("Figure", r.views[0], r.figure(), true)
+	for _, e := range panels[0].legend() {
+		if e.name != "" {
+			s.Legend = append(s.Legend, swatch{e.name, css(e.ink)})
+		}
+	}
+	size := vg.Point{X: 290, Y: 200}
+	if s.Large {
+		size = vg.Point{X: 440, Y: 290}
+	}
+	for _, c := range panels {
+		drawing, err := svg(c, size.X, size.Y)
+		s.Charts, p.err = append(s.Charts, drawing), cmp.Or(p.err, err)
+	}
+	s.Caption = strings.Join(caption, " ")
+	p.Sections = append(p.Sections, s)
+}
+
+func css(ink color.NRGBA) template.CSS {
+	return template.CSS(fmt.Sprintf("#%02x%02x%02x%02x", ink.R, ink.G, ink.B, ink.A))
+}
+
+func (r *Report) addSections(p *page, varying []int) {
+	if len(r.views) > 0 {
+		p.add(section{Title: "Figure", Large: true}, r.views[0].caption, r.headlinePanels())
+	}
+	if r.best != nil {
+		best := r.best[0]
+		p.add(section{Title: "The best runs over the data"}, []string{fmt.Sprintf(
+			"Run %d is the nearest, at a distance of %.3g. At 1, a run misses the data by as much as they vary.", best.Run, best.Distance)}, r.fitPanels())
+		p.add(section{Title: "The keys among the best runs", Table: r.spreadTable()}, []string{fmt.Sprintf(
+			"The best %d runs, no two of them from one sample or combination, have distances up to %.3g. Keys that make up for each other look undetermined.",
+			len(r.best), r.best[len(r.best)-1].Distance)}, r.spreadPanels())
+	}
+	rankings := r.ranked(len(r.Measures))
+	p.add(section{Title: "Which keys matter", Table: rankingTable(rankings)}, []string{
+		"Sobol indices: the share of a metric's variance that a key explains by itself, and in all, with what it does together with other keys.",
+		"Lines are 95% bootstrap intervals; raise samples to shorten them. sensitivity.csv has the numbers."}, rankingPanels(rankings))
+	p.add(section{Title: "Over time"}, r.bandCaption(), r.bandPanels())
+	most := min(len(varying), maxCharts)
+	if r.Design.Keys != nil {
+		most = min(most, max(maxScatters/len(r.views), 1))
 	}
 	for _, v := range r.views {
-		if v.x < 0 || err != nil {
+		if v.x < 0 {
 			continue
 		}
-		var charts []chart
-		for _, measure := range varying[:min(len(varying), maxCharts)] {
-			charts = append(charts, r.chart(v, measure, false))
+		var panels []panel
+		for _, measure := range varying[:most] {
+			panels = append(panels, r.chart(v, measure, false))
 		}
-		err = add("Against "+r.Axes[v.x].Name, v, charts, false)
+		if most < len(varying) {
+			v.caption = append(slices.Clip(v.caption), "Only the first columns are drawn; name any other in plot_y.")
+		}
+		p.add(section{Title: "Against " + r.keys[v.x].Name}, v.caption, panels)
 	}
-	return err
 }
 
 func (r *Report) addTable(p *page, numbers []int64, varying []int) {
-	paired := func(measure int) bool { return measure < r.headline && r.Replicates > 1 }
-	for _, a := range r.Axes {
-		p.Header = append(p.Header, a.Name)
+	paired := func(measure int) bool { return measure < r.headline && r.Replicates > 1 && r.Design.Keys == nil }
+	for _, k := range r.keys {
+		p.Header = append(p.Header, k.Name)
 	}
 	p.Header = append(p.Header, "n")
 	for _, i := range varying {
@@ -131,8 +171,12 @@ func (r *Report) addTable(p *page, numbers []int64, varying []int) {
 	}
 	for _, number := range numbers {
 		point, line := r.points[number], row{Point: number, Runs: r.runsOf(number)}
-		for i, a := range r.Axes {
-			line.Cells = append(line.Cells, a.Values[r.choice(number, i)])
+		for _, k := range r.keys {
+			value := k.at(number)
+			if k.Values == nil {
+				value = strconv.FormatFloat(k.place(value), 'g', 7, 64)
+			}
+			line.Cells = append(line.Cells, value)
 		}
 		n := int64(0)
 		for _, s := range point.measures {

@@ -1,4 +1,5 @@
-// Package report makes a study's page: plots of means with confidence intervals, in one file.
+// Package report makes a study's page, in one file: plots of means with confidence intervals, the
+// bands of series, the ranking of keys, and the runs that fit the data best.
 //
 // It reads the rows as they stream by, and keeps only the points that it will show.
 package report
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 )
 
@@ -18,16 +20,21 @@ type Outline struct {
 	// Settings holds each key and its value.
 	Settings [][2]string
 	Warnings []string
-	// Axes are the swept keys. Rows come with the last varying fastest, and replicates faster still.
+	// Rows come with the design varying slowest, then each of the Axes, and replicates fastest.
+	Design     Design
 	Axes       []Axis
 	Replicates int64
 	// Measures names the columns that hold numbers.
 	Measures []string
 	Figure   Figure
 	Driven   bool
+	// Series names the metrics that traces hold at every SeriesEvery steps.
+	Series      []string
+	SeriesEvery int64
+	Target      *Target
 }
 
-// Axis is a swept key.
+// Axis is a key with a list of values.
 type Axis struct {
 	Name, Unit string
 	Values     []string
@@ -44,6 +51,8 @@ func (a Axis) label() string {
 // Report gathers a study's rows.
 type Report struct {
 	Outline
+	// keys holds the Axes and then the design's keys.
+	keys  []key
 	views []view
 	// headline is how many of the first measures the figure shows.
 	headline int
@@ -51,9 +60,15 @@ type Report struct {
 	points map[int64]*point
 	first  [][]float64
 
-	runs                  int64
-	failures, warnings    remarks
-	builds, figureProblem []string
+	runs               int64
+	failures, warnings remarks
+	builds, notes      []string
+
+	bands    bands
+	rankings []Ranking
+	// best holds the runs nearest to the target, in order, and unmeasured counts those without a distance.
+	best       []Trace
+	unmeasured int
 }
 
 // point is one combination of the swept values.
@@ -86,9 +101,11 @@ func (r *remarks) add(run int64, text string) {
 // New returns a report with no rows.
 func New(o Outline) *Report {
 	r := &Report{Outline: o, points: map[int64]*point{}}
-	if err := o.Figure.Check(o.Axes, append([]string{}, o.Measures...)); err != nil {
-		r.Figure, r.figureProblem = Figure{}, strings.Split(err.Error(), "\n")
+	if err := o.Figure.Check(o.Axes, o.Design.Keys, append([]string{}, o.Measures...)); err != nil {
+		r.Figure, r.notes = Figure{}, strings.Split(err.Error(), "\n")
 	}
+	r.keys = r.listKeys()
+	r.bands = bands{grouping: r.group(), stride: 1, draws: rng.NewKey(0).For("bands").Stream()}
 	leading := slices.Clone(r.Figure.Y)
 	if r.headline = len(leading); r.isTradeOff() {
 		leading = append(leading, r.Figure.X)
@@ -99,7 +116,9 @@ func New(o Outline) *Report {
 		r.points[number] = &point{number, make([]sample, len(r.Measures)), make([]sample, r.headline)}
 	}
 	for number := range min(r.pointCount(), maxTableRows) {
-		show(number)
+		if number == 0 || r.Design.Keys == nil {
+			show(number)
+		}
 	}
 	for _, v := range r.views {
 		for _, s := range v.series {
@@ -169,9 +188,12 @@ func (r *Report) add(p *point, replicate int64, values []float64) {
 	}
 }
 
+// Note adds to the Notes.
+func (r *Report) Note(text string) { r.notes = append(r.notes, text) }
+
 // Notes returns what the user should hear at once.
 func (r *Report) Notes() []string {
-	notes := slices.Clone(r.figureProblem)
+	notes := slices.Concat(r.notes, r.fitNotes())
 	for i, kind := range []remarks{r.failures, r.warnings} {
 		if kind.Count > 0 {
 			verb := [...]string{"failed", "ended with a warning"}[i]

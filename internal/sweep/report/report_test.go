@@ -57,7 +57,7 @@ func filled(t *testing.T, o Outline, cost, gain []float64) *Report {
 func TestTheFrontierIsWhatNothingBeats(t *testing.T) {
 	o := Outline{Axes: []Axis{axis("a", 6)}, Replicates: 1, Figure: Figure{X: "cost", Y: []string{"gain"}}}
 	var frontier []int64
-	for _, m := range filled(t, o, []float64{3, 1, 2, 2, 4, 5}, []float64{4, 1, 3, 5, 5, 6}).figure()[0].curves[0].marks {
+	for _, m := range filled(t, o, []float64{3, 1, 2, 2, 4, 5}, []float64{4, 1, 3, 5, 5, 6}).figure()[0].(chart).curves[0].marks {
 		if m.joined {
 			frontier = append(frontier, m.point)
 		}

@@ -21,7 +21,7 @@ func (s *sample) add(v float64) {
 	s.n++
 	step := v - s.mean
 	s.mean += step / float64(s.n)
-	s.squares += step * (v - s.mean)
+	s.squares += float64(step * (v - s.mean))
 }
 
 // margin returns half the width of the mean's 95% confidence interval, or 0 for a single value.

@@ -15,9 +15,11 @@ const (
 
 // view is a way to lay points out, for any measure.
 type view struct {
-	// x is the axis along the bottom. In a trade-off it is -1, and a measure lies there.
+	// x is the key along the bottom. In a trade-off it is -1, and a measure lies there.
 	x      int
 	series []series
+	// scatter draws dots that no line joins.
+	scatter bool
 	// caption says what is left out.
 	caption []string
 }
@@ -31,9 +33,12 @@ func (r *Report) axis(name string) int {
 	return slices.IndexFunc(r.Axes, func(a Axis) bool { return a.Name == name })
 }
 
-func (r *Report) isTradeOff() bool { return r.Figure.X != "" && r.axis(r.Figure.X) < 0 }
+func (r *Report) isTradeOff() bool {
+	return r.Figure.X != "" && !slices.ContainsFunc(r.keys, func(k key) bool { return k.Name == r.Figure.X })
+}
 
-func (r *Report) pointCount() int64 { return r.stride(-1) }
+func (r *Report) combinations() int64 { return r.stride(-1) }
+func (r *Report) pointCount() int64   { return max(r.Design.Rows, 1) * r.combinations() }
 
 // stride returns how far apart two points are that differ by one value of an axis.
 func (r *Report) stride(axis int) int64 {
@@ -53,6 +58,9 @@ func (r *Report) planViews() []view {
 	var views []view
 	if r.isTradeOff() {
 		views = append(views, r.tradeOff())
+	}
+	if r.Design.Keys != nil {
+		return append(views, r.scatters()...)
 	}
 	x := r.axis(r.Figure.X)
 	if x < 0 {
