@@ -53,7 +53,7 @@ func editedRamp(revision int, rise func(slope float64) float64) sim.Model {
 			stepsTaken.Add(1)
 			switch s.Height += rise(c.Params.Slope); {
 			case c.Params.Appetite > 0:
-				return c.Reserve(c.Params.Appetite, "")
+				return c.CheckMemory(c.Params.Appetite, "appetite")
 			case c.Params.Trouble == "panic":
 				panic("oh no")
 			case c.Params.Trouble != "" && c.Step == 2:

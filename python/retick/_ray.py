@@ -38,7 +38,7 @@ class Cluster:
 
     @contextmanager
     def pool(self, recipe: _pools.Recipe, lanes: int) -> Iterator[_pools.Pool]:
-        """Run at most that many tasks on a node at once, by having each claim its share of cores."""
+        """Keep a node to that many tasks at once, by having each claim its share of cores."""
         ray, claim = self._ray, math.ceil(self.cores() / lanes)
         task = ray.remote(num_cpus=claim, max_retries=10)(_pools.execute)
         key, shared = uuid.uuid4().hex, ray.put(partial(pickle.loads, self._pack(recipe)))
@@ -119,7 +119,9 @@ def _check_connection(ray: Any, address: str) -> None:
     head, _, head_port = connected.rpartition(":")
     if address.startswith("ray://") and ray.util.client.ray.is_connected():
         message = f"Ray is already connected, so the runs go to the cluster of {connected}"
-        warnings.warn(message, RetickWarning, stacklevel=1)  # A client knows only the inner address.
+        warnings.warn(
+            message, RetickWarning, stacklevel=1
+        )  # A client knows only the inner address.
     elif port != head_port or not _same_host(host.strip("[]"), head.strip("[]")):
         raise InputError(
             f"ray_address is {address}, but Ray is already connected to {connected}; "

@@ -55,7 +55,7 @@ def sweep(
 
     Args:
         study: The path of a sweep file, or its keys, where a list, range or array is swept,
-            and text such as ``"uniform(0, 1)"`` is sampled. ``design`` and ``target`` may be tables.
+            and text like ``"uniform(0, 1)"`` is sampled. ``design`` and ``target`` take tables.
         out: The study's folder.
         run: Steps each run from state 0, and may return a mapping of more columns. The row is of
             the state that it leaves; if it takes no step, the engine takes them all.

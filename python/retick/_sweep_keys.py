@@ -63,7 +63,7 @@ def describe_own(run: Driver | None, params: Mapping[str, Any] | None) -> list[d
 
 
 def _named_parameters(run: Driver, params: Mapping[str, Any]) -> dict[str, inspect.Parameter]:
-    """Return what the function takes by name after the simulation, and check that it takes params."""
+    """Return what the function takes by name after the simulation, which must include params."""
     try:
         signature = inspect.signature(run)
     except ValueError:  # A function that is not written in Python may not say.

@@ -92,7 +92,7 @@ def test_a_bad_or_changed_study_is_refused(study, tmp_path):
         retick.sweep(study, tmp_path, brake)
 
 
-# A worker that reaches run 100 says so, and then waits for ever. By then the first runs are in the folder.
+# A worker that reaches run 100 says so, and waits for ever. By then the first runs are kept.
 STUCK = """
 import os, sys, threading, retick
 def run(sim):

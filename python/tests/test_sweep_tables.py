@@ -38,6 +38,7 @@ FRAME = pd.DataFrame(
         "id": np.array([0, 1, 2], np.uint32),
         "mass": [1, None, 3],
         "x": [1.5, -2.25, 1e-5],
+        "y": [10, 20, 30],
         "note": ["a b", 'c, "d"', None],
         "vx": [0.5, 0, 1],
         "faulty": [False, True, False],
