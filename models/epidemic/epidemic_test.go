@@ -54,5 +54,5 @@ func TestKeysThatDoNotFitAreRefused(t *testing.T) {
 }
 
 func TestABusyRunIsDeterministic(t *testing.T) {
-	simtest.Check(t, Model, simtest.Options{Config: testkit.Config("nodes=300 spread=0.05"), Inputs: testkit.Inputs(Model), Steps: 40, NoScan: true})
+	simtest.Check(t, Model, simtest.Options{Config: testkit.Config("nodes=300 spread=0.05 layout=ring"), Inputs: testkit.Inputs(Model), Steps: 40, NoScan: true})
 }
