@@ -98,6 +98,7 @@ func modelName(folder string) string {
 
 var (
 	goLine      = regexp.MustCompile(`(?m)^go \S+`)
+	exclusion   = regexp.MustCompile(`(?m)^exclude \S+ v\S+`)
 	requirement = regexp.MustCompile(`(?m)^(?:require |\t)(\S+ v\S+)`)
 )
 
@@ -110,7 +111,11 @@ func goMod(name string) string {
 	for _, match := range requirement.FindAllStringSubmatch(engine, -1) {
 		fmt.Fprintf(&b, "\t%s // indirect\n", match[1])
 	}
-	return b.String() + ")\n"
+	b.WriteString(")\n")
+	for _, line := range exclusion.FindAllString(engine, -1) { // Go heeds only those of the main module.
+		fmt.Fprintf(&b, "\n%s\n", line)
+	}
+	return b.String()
 }
 
 func mustRead(embedded fs.FS, name string) []byte {
