@@ -74,15 +74,16 @@ func (r *runningGas) side(steps int) side {
 	}
 }
 
+func (r *runningGas) metric(name string) float64 {
+	var m sim.Metrics
+	r.world.Metrics(&m)
+	metric, _ := m.Get(name)
+	return metric.Value
+}
+
 // meanDegree is what the radio counts in one more step.
 func (r *runningGas) meanDegree() (float64, error) {
-	attempted := func() float64 {
-		var m sim.Metrics
-		r.world.Metrics(&m)
-		metric, _ := m.Get("comm_attempted")
-		return metric.Value
-	}
-	before := attempted()
+	before := r.metric("comm_attempted")
 	err := r.run(1)
-	return (attempted() - before) / float64(r.agents), err
+	return (r.metric("comm_attempted") - before) / float64(r.agents), err
 }

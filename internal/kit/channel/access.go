@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/retick/retick/dmath"
@@ -49,6 +50,8 @@ const (
 	leastExponent = 3
 	mostExponent  = 5
 	mostRetries   = 4
+	// loudDB is how far the level of energy detection is over that of carrier sense.
+	loudDB = 15
 )
 
 // wait returns the ticks from the start of a backoff to the end of the listening after it.
@@ -122,42 +125,50 @@ func (c *Channel) contend() {
 	}
 }
 
-// free reports whether an agent may send after listening. One that would run past the step's end
-// also gives way to those at the step's start that would have heard it.
+// free reports whether an agent may send after listening. It finds the channel busy if a bundle is
+// loud, or if it is following one. It follows one at a time, from its start, and has been at it for two
+// airtimes. One that would run past the step's end also gives way to those at the step's start that
+// would have heard it.
 func (c *Channel) free(nd *node, a attempt) bool {
 	if len(c.jam) > 0 && c.jam[a.place] >= c.sense {
 		return false
 	}
-	start := a.time + c.turnover
-	wraps := start+c.turnover+c.air > ticksPerStep
+	start, memory := a.time+c.turnover, c.air+c.air
+	wraps := start+c.turnover+memory > ticksPerStep
+	oldest, newest := int64(-1), int64(math.MaxInt64) // the ages of the bundles sensed
 	var cells [27]int32
 	for _, cell := range c.grid.Around(&cells, nd.cell) {
-		for i := c.newest[cell]; i >= 0; {
+		for i := c.newest[cell]; i >= 0; i = c.onAir[i].older {
 			b := &c.onAir[i]
-			if !wraps && b.start+c.air <= a.time {
+			if !wraps && b.start+memory <= a.time {
 				break
 			}
-			if c.during(uint32(b.start), uint32(a.time)) && c.senses(b.power, nd, b) ||
-				wraps && c.during(uint32(start), uint32(b.start-c.turnover)) && c.senses(nd.power, nd, b) {
+			if age := int64(uint32(a.time - b.start)); age < memory {
+				if power := c.between(b.power, nd, b); power >= c.loud && age < c.air {
+					return false
+				} else if power >= c.sense {
+					oldest, newest = max(oldest, age), min(newest, age)
+				}
+			}
+			if wraps && c.during(uint32(start), uint32(b.start-c.turnover)) && c.between(nd.power, nd, b) >= c.sense {
 				return false
 			}
-			i = b.older
 		}
 	}
-	return true
+	return oldest < 0 || oldest >= c.air && oldest-newest < c.air
 }
 
-// senses reports whether a power at one end of a pair makes the channel busy at the other.
-func (c *Channel) senses(power float64, nd *node, b *broadcast) bool {
+// between returns what is left, at one end of a pair, of a power at the other.
+func (c *Channel) between(power float64, nd *node, b *broadcast) float64 {
 	offset := c.Box.Offset(b.position, nd.position)
 	d2 := offset.Dot(offset)
 	if d2 > c.felt {
-		return false
+		return 0
 	}
 	if power = c.path.spread(power, d2); c.path.uneven() {
 		power, _ = c.path.impair(power, b.id, nd.id, b.position, nd.position)
 	}
-	return power >= c.sense
+	return power
 }
 
 // retries is a binary heap, with the earliest first. That of container/heap allocates at each push.

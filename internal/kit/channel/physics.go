@@ -123,7 +123,9 @@ type levels struct {
 
 	felt                     float64 // the squared interference range
 	noise, sense, lock, need float64
-	curve                    *curve // nil for the threshold decoder
+	loud                     float64 // what makes the channel busy even for one that missed its start
+	slope                    float64 // how much of an interferer counts for each tick of overlap
+	curve                    *curve  // nil for the threshold decoder
 
 	slots                          int64
 	air, backoff, listen, turnover int64
@@ -138,8 +140,8 @@ func levelsOf(s *Settings, bits float64) levels {
 		backoff: ticks(80), listen: ticks(32), turnover: ticks(48),
 	}
 	l.air = min(ticks(bits), ticksPerStep/l.slots)
-	if !s.Threshold {
-		l.curve = curves.get(bits)
+	if l.loud, l.slope = Linear(s.SenseDBm+loudDB), 1; !s.Threshold {
+		l.curve, l.slope = curves.get(bits), 1/float64(l.air)
 	}
 	return l
 }

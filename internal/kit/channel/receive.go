@@ -118,7 +118,7 @@ func (c *Channel) feel(air *kernel.Cloud, nd *node, floor float64) {
 	if len(own) < len(air.Notable) {
 		air.Notable = append(air.Notable[:0], own...)
 	}
-	air.SumOverlaps(c.air, floor)
+	air.SumOverlaps(c.air, c.slope, floor)
 }
 
 // sumSlots sets the overlaps so that a receiver can lock on only to the strongest arrival of each slot.

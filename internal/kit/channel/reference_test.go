@@ -100,11 +100,23 @@ func (r *reference) csma() {
 	for len(waiting) > 0 {
 		slices.SortFunc(waiting, func(a, b attempt) int { return cmp.Or(cmp.Compare(a.time, b.time), int(a.id-b.id)) })
 		a, busy := waiting[0], r.jamming(waiting[0].id) >= r.sense
+		var ages []int64
 		for other, start := range r.start {
-			hears := since(start, a.time) < r.air && r.mw(other, a.id) >= r.sense
+			age, power := since(start, a.time), r.mw(other, a.id)
+			if power >= r.sense && age < 2*r.air {
+				ages = append(ages, age)
+			}
 			wouldBeHeard := since(a.time+r.turnover, start-r.turnover) < r.air && r.mw(a.id, other) >= r.sense
-			busy = busy || hears || wouldBeHeard
+			busy = busy || power >= r.loud && age < r.air || wouldBeHeard
 		}
+		slices.Sort(ages)
+		followsUntil := -2 * r.air // from now
+		for _, age := range slices.Backward(ages) {
+			if -age >= followsUntil {
+				followsUntil = r.air - age
+			}
+		}
+		busy = busy || followsUntil > 0
 		if waiting = waiting[1:]; !busy {
 			r.start[a.id] = (a.time + r.turnover) % ticksPerStep
 		} else if a.try < 4 {
@@ -133,28 +145,28 @@ func (r *reference) receive(at int32) (offers []Offer, busy int64) {
 	against := map[int32]float64{}
 	var locks []int32
 	for _, id := range senders {
-		atStart, later, outshone := r.noise+jam, 0.0, false
+		atStart, total, outshone := r.noise+jam, r.noise+jam, false
 		for _, other := range senders {
-			if other == id {
-				continue
+			tie := r.start[other] == r.start[id]
+			for _, lap := range []int64{-ticksPerStep, 0, ticksPerStep} {
+				lead := r.start[id] - (r.start[other] + lap)
+				overlap := r.air - max(lead, -lead)
+				if other == id || overlap <= 0 {
+					continue
+				}
+				if lead > 0 || tie && (r.slotted() || other < id) { // Outside slots, a tie goes to the lower ID.
+					atStart += power[other]
+				}
+				if r.Settings.Threshold {
+					overlap = r.air
+				}
+				total += power[other] * float64(overlap) / float64(r.air)
 			}
-			// Outside slots, a tie between two of the 2³² ticks goes to the lower ID.
-			switch tie := r.start[other] == r.start[id]; {
-			case tie && r.slotted():
-				outshone = outshone || power[other] > power[id] || power[other] == power[id] && other < id
-			case tie && other > id:
-				later += power[other]
-				continue
-			case !tie && since(r.start[id], r.start[other]) < r.air:
-				later += power[other]
-			}
-			if since(r.start[other], r.start[id]) < r.air {
-				atStart += power[other]
-			}
+			outshone = outshone || tie && r.slotted() && (power[other] > power[id] || power[other] == power[id] && other < id)
 		}
 		taken := slices.ContainsFunc(locks, func(other int32) bool { return r.overlaps(id, other) })
 		if !outshone && !taken && !r.overlaps(id, at) && power[id] > float64(r.lock*atStart) {
-			locks, against[id] = append(locks, id), atStart+later
+			locks, against[id] = append(locks, id), total
 		}
 	}
 

@@ -1294,59 +1294,97 @@ loop:
 	VZEROUPPER
 	RET
 
-// func overlapsAVX2(out *float64, notable []int32, power *float64, start *int64, length int64, floor float64)
+// func overlapsAVX2(out *float64, notable []int32, power *float64, start *int64, length int64, slope float64, floor float64)
 // Requires: AVX, AVX2
-TEXT ·overlapsAVX2(SB), NOSPLIT, $0-64
+TEXT ·overlapsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         out+0(FP), AX
 	MOVQ         notable_base+8(FP), CX
 	MOVQ         notable_len+16(FP), DX
 	MOVQ         power+32(FP), BX
 	MOVQ         start+40(FP), SI
 	VBROADCASTSD length+48(FP), Y0
-	VBROADCASTSD floor+56(FP), Y1
+	VBROADCASTSD slope+56(FP), Y1
+	VBROADCASTSD floor+64(FP), Y2
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x4330000000000000, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
 
 loop:
 	MOVL         (CX), DI
-	VPBROADCASTQ (SI)(DI*8), Y2
-	VXORPD       Y3, Y3, Y3
+	VPBROADCASTQ (SI)(DI*8), Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
 	MOVQ         DI, R8
-	VPSUBQ       Y0, Y2, Y4
+	VPSUBQ       Y0, Y5, Y8
 
 before:
-	VMOVDQU   -32(SI)(R8*8), Y5
-	VPCMPGTQ  Y4, Y5, Y5
-	VANDPD    -32(BX)(R8*8), Y5, Y5
-	VADDPD    Y5, Y3, Y3
-	VMOVDQU   -64(SI)(R8*8), Y5
-	VPCMPGTQ  Y4, Y5, Y5
-	VANDPD    -64(BX)(R8*8), Y5, Y6
-	VADDPD    Y6, Y3, Y3
+	VMOVDQU   -32(SI)(R8*8), Y10
+	VPSUBQ    Y8, Y10, Y10
+	VPXOR     Y9, Y9, Y9
+	VPCMPGTQ  Y9, Y10, Y9
+	VANDPD    -32(BX)(R8*8), Y9, Y11
+	VADDPD    Y11, Y6, Y6
+	VPAND     Y9, Y10, Y10
+	VPOR      Y4, Y10, Y10
+	VSUBPD    Y4, Y10, Y10
+	VMULPD    Y1, Y10, Y10
+	VMINPD    Y3, Y10, Y10
+	VMULPD    Y10, Y11, Y11
+	VADDPD    Y11, Y7, Y7
+	VMOVDQU   -64(SI)(R8*8), Y10
+	VPSUBQ    Y8, Y10, Y10
+	VPXOR     Y9, Y9, Y9
+	VPCMPGTQ  Y9, Y10, Y9
+	VANDPD    -64(BX)(R8*8), Y9, Y11
+	VADDPD    Y11, Y6, Y6
+	VPAND     Y9, Y10, Y10
+	VPOR      Y4, Y10, Y10
+	VSUBPD    Y4, Y10, Y10
+	VMULPD    Y1, Y10, Y10
+	VMINPD    Y3, Y10, Y10
+	VMULPD    Y10, Y11, Y11
+	VADDPD    Y11, Y7, Y7
 	LEAQ      -8(R8), R8
-	VMOVMSKPD Y5, R9
+	VMOVMSKPD Y9, R9
 	TESTL     $0x00000001, R9
 	JNZ       before
-	VXORPD    Y4, Y4, Y4
-	VPADDQ    Y0, Y2, Y2
+	VPADDQ    Y0, Y5, Y5
 
 after:
-	VPCMPGTQ     8(SI)(DI*8), Y2, Y5
-	VANDPD       8(BX)(DI*8), Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VPCMPGTQ     40(SI)(DI*8), Y2, Y5
-	VANDPD       40(BX)(DI*8), Y5, Y6
-	VADDPD       Y6, Y4, Y4
+	VPSUBQ       8(SI)(DI*8), Y5, Y9
+	VPXOR        Y8, Y8, Y8
+	VPCMPGTQ     Y8, Y9, Y8
+	VANDPD       8(BX)(DI*8), Y8, Y10
+	VPAND        Y8, Y9, Y9
+	VPOR         Y4, Y9, Y9
+	VSUBPD       Y4, Y9, Y9
+	VMULPD       Y1, Y9, Y9
+	VMINPD       Y3, Y9, Y9
+	VMULPD       Y9, Y10, Y10
+	VADDPD       Y10, Y7, Y7
+	VPSUBQ       40(SI)(DI*8), Y5, Y9
+	VPXOR        Y8, Y8, Y8
+	VPCMPGTQ     Y8, Y9, Y8
+	VANDPD       40(BX)(DI*8), Y8, Y10
+	VPAND        Y8, Y9, Y9
+	VPOR         Y4, Y9, Y9
+	VSUBPD       Y4, Y9, Y9
+	VMULPD       Y1, Y9, Y9
+	VMINPD       Y3, Y9, Y9
+	VMULPD       Y9, Y10, Y10
+	VADDPD       Y10, Y7, Y7
 	LEAQ         8(DI), DI
-	VMOVMSKPD    Y5, R8
+	VMOVMSKPD    Y8, R8
 	TESTL        $0x00000008, R8
 	JNZ          after
-	VHADDPD      Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X2
-	VADDPD       X2, X3, X3
-	VSHUFPD      $0x01, X3, X3, X2
-	VADDSD       X1, X3, X3
-	VADDSD       X3, X2, X2
-	VMOVSD       X3, (AX)
-	VMOVSD       X2, 8(AX)
+	VHADDPD      Y7, Y6, Y7
+	VEXTRACTF128 $0x01, Y7, X5
+	VADDPD       X5, X7, X5
+	VADDPD       X2, X5, X5
+	VMOVUPD      X5, (AX)
 	ADDQ         $0x10, AX
 	ADDQ         $0x04, CX
 	DECQ         DX

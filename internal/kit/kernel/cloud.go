@@ -37,7 +37,7 @@ type Signal struct {
 	_            int32
 }
 
-// Overlap is the power of the other signals on the air with one: when it starts, and at any time until it ends.
+// Overlap is the power of the other signals on the air with one: when it starts, and over its whole length.
 type Overlap struct{ AtStart, Total float64 }
 
 // Resize makes room for n senders, which the caller then sets.
@@ -108,26 +108,33 @@ func (c *Cloud) Spread(least float64) {
 }
 
 // SumOverlaps sets Overlaps, from a floor, for signals of that length whose starts are in order.
+// In Total, each counts by slope times the time for which it overlaps, and at most in full.
 // Each side is added into four running sums, by its distance in the list modulo four.
-func (c *Cloud) SumOverlaps(length int64, floor float64) {
+func (c *Cloud) SumOverlaps(length int64, slope, floor float64) {
 	c.Overlaps = slices.Grow(c.Overlaps[:0], len(c.Notable))[:len(c.Notable)]
 	for i := range Slack { // These end every scan.
-		c.start[i], c.start[Slack+len(c.Start)+i] = math.MinInt64, math.MaxInt64
+		c.start[i], c.start[Slack+len(c.Start)+i] = -1<<62, 1<<62
 	}
 	if vector && len(c.Notable) > 0 {
-		overlapsAVX2(&c.Overlaps[0].AtStart, c.Notable, &c.Power[0], &c.Start[0], length, floor)
+		overlapsAVX2(&c.Overlaps[0].AtStart, c.Notable, &c.Power[0], &c.Start[0], length, slope, floor)
 		return
 	}
+	weigh := func(power float64, time int64) float64 {
+		if share := float64(float64(time) * slope); share < 1 {
+			return float64(power * share)
+		}
+		return power
+	}
 	for i, k := range c.Notable {
-		var before, after [4]float64
+		var atStart, total [4]float64
 		at := int(k) + Slack
-		for j := at - 1; c.start[j] > c.start[at]-length; j-- {
-			before[(j-at)&3] += c.power[j]
+		for j, edge := at-1, c.start[at]-length; c.start[j] > edge; j-- {
+			atStart[(j-at)&3] += c.power[j]
+			total[(j-at)&3] += weigh(c.power[j], c.start[j]-edge)
 		}
-		for j := at + 1; c.start[j] < c.start[at]+length; j++ {
-			after[(j-at-1)&3] += c.power[j]
+		for j, edge := at+1, c.start[at]+length; c.start[j] < edge; j++ {
+			total[(j-at-1)&3] += weigh(c.power[j], edge-c.start[j])
 		}
-		atStart := floor + ((before[0] + before[1]) + (before[2] + before[3]))
-		c.Overlaps[i] = Overlap{atStart, atStart + ((after[0] + after[1]) + (after[2] + after[3]))}
+		c.Overlaps[i] = Overlap{floor + ((atStart[0] + atStart[1]) + (atStart[2] + atStart[3])), floor + ((total[0] + total[1]) + (total[2] + total[3]))}
 	}
 }

@@ -112,7 +112,7 @@ func TestCloudTwins(t *testing.T) {
 		}
 		c.Measure(vectors(r, 1, 5)[0], []float64{10, math.Inf(1)}[n%2], 30)
 		c.Spread(0.01)
-		c.SumOverlaps(int64(1+n%150), 0.001)
+		c.SumOverlaps(int64(1+n%150), []float64{1, 0.01, 0.1}[n%3], 0.001)
 		return []any{c.D2, c.Felt, c.Power, c.Start, c.Notable, c.Overlaps}
 	})
 }

@@ -46,4 +46,4 @@ func spreadAVX2(_ *float64, _ *int64, _ *uint8, _ []int32, _, _ *float64, _ floa
 	panic(unreachable)
 }
 
-func overlapsAVX2(*float64, []int32, *float64, *int64, int64, float64) { panic(unreachable) }
+func overlapsAVX2(*float64, []int32, *float64, *int64, int64, float64, float64) { panic(unreachable) }

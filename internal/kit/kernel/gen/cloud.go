@@ -113,20 +113,21 @@ func spread() {
 
 // overlaps looks at eight signals on each side at once, which are nearly always enough, so its branches are predictable.
 func overlaps() {
-	TEXT("overlapsAVX2", NOSPLIT, "func(out *float64, notable []int32, power *float64, start *int64, length int64, floor float64)")
+	TEXT("overlapsAVX2", NOSPLIT, "func(out *float64, notable []int32, power *float64, start *int64, length int64, slope, floor float64)")
 	Pragma("noescape")
 	out, notable, left := Load(Param("out"), GP64()), Load(Param("notable").Base(), GP64()), Load(Param("notable").Len(), GP64())
 	power, start := Load(Param("power"), GP64()), Load(Param("start"), GP64())
-	length, floor := splat64(paramAddress("length")), floatParam("floor")
+	length, slope, floor := splat64(paramAddress("length")), floatParam("slope"), floatParam("floor")
+	one, toFloat := constant64(1), constant64(0x1p52)
 
 	Label("loop")
-	k, own := GP64(), YMM()
+	k, own, atStart, total := GP64(), YMM(), YMM(), YMM()
 	MOVL(Mem{Base: notable}, k.As32())
 	VPBROADCASTQ(at(start, k, 8, 0), own)
-	var sums [2]VecVirtual
-	for side, name := range []string{"before", "after"} {
-		sum, edge, j, mask, bits := YMM(), YMM(), GP64(), YMM(), GP32()
-		VXORPD(sum, sum, sum)
+	VXORPD(atStart, atStart, atStart)
+	VXORPD(total, total, total)
+	for _, name := range []string{"before", "after"} {
+		edge, j, on, bits := YMM(), GP64(), YMM(), GP32()
 		MOVQ(k, j)
 		offsets, step, farthest := []int{-32, -64}, -8, 1
 		if name == "before" {
@@ -137,31 +138,38 @@ func overlaps() {
 		}
 		Label(name)
 		for _, offset := range offsets {
-			t := YMM()
+			time, t := YMM(), YMM()
 			if name == "before" {
-				VMOVDQU(at(start, j, 8, offset), mask)
-				VPCMPGTQ(edge, mask, mask)
+				VMOVDQU(at(start, j, 8, offset), time)
+				VPSUBQ(edge, time, time)
 			} else {
-				VPCMPGTQ(at(start, j, 8, offset), edge, mask)
+				VPSUBQ(at(start, j, 8, offset), edge, time)
 			}
-			VANDPD(at(power, j, 8, offset), mask, t)
-			VADDPD(t, sum, sum)
+			VPXOR(on, on, on)
+			VPCMPGTQ(on, time, on)
+			VANDPD(at(power, j, 8, offset), on, t)
+			if name == "before" {
+				VADDPD(t, atStart, atStart)
+			}
+			VPAND(on, time, time)
+			VPOR(toFloat, time, time)
+			VSUBPD(toFloat, time, time)
+			VMULPD(slope, time, time)
+			VMINPD(one, time, time)
+			VMULPD(time, t, t)
+			VADDPD(t, total, total)
 		}
 		LEAQ(Mem{Base: j, Disp: step}, j)
-		VMOVMSKPD(mask, bits)
+		VMOVMSKPD(on, bits)
 		TESTL(U32(farthest), bits)
 		JNZ(LabelRef(name))
-		sums[side] = sum
 	}
-	both, other := sums[0], XMM()
-	VHADDPD(sums[1], sums[0], both)
-	VEXTRACTF128(U8(1), both, other)
-	VADDPD(other, both.AsX(), both.AsX())
-	VSHUFPD(U8(1), both.AsX(), both.AsX(), other)
-	VADDSD(floor.AsX(), both.AsX(), both.AsX())
-	VADDSD(both.AsX(), other, other)
-	VMOVSD(both.AsX(), Mem{Base: out})
-	VMOVSD(other, Mem{Base: out, Disp: 8})
+	other := XMM()
+	VHADDPD(total, atStart, total)
+	VEXTRACTF128(U8(1), total, other)
+	VADDPD(other, total.AsX(), other)
+	VADDPD(floor.AsX(), other, other)
+	VMOVUPD(other, Mem{Base: out})
 	ADDQ(U8(16), out)
 	ADDQ(U8(4), notable)
 	DECQ(left)
