@@ -87,7 +87,10 @@ func (f *renderFlags) check() (animated bool, err error) {
 	case !(f.fps >= 0.01 && f.fps <= 50):
 		return false, usagef("--fps must be from 0.01 to 50, which is as fast as a GIF plays; for more speed, raise --every")
 	default:
-		return extension == ".gif", table.CheckFree(f.out, table.CSV, f.force)
+		if err := table.CheckFree(f.out, table.CSV, f.force); err != nil {
+			return false, usageError{err}
+		}
+		return extension == ".gif", nil
 	}
 }
 

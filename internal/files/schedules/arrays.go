@@ -30,9 +30,12 @@ func (t *inputsTable) findArrays() error {
 	}
 	parts := map[string]map[int]int{} // by name and number, which is -1 if there is none
 	for at, header := range t.Header {
-		header = strings.TrimSpace(header) // An array's name keeps its letter case.
+		// An array's name keeps its letter case, unless the whole header was restyled, as in "Memory Sum".
+		if header = strings.TrimSpace(header); !strings.HasPrefix(header, memoryKind+"_") {
+			header = table.ColumnName(header)
+		}
 		name, found := strings.CutPrefix(header, memoryKind+"_")
-		if _, err := strconv.Atoi(name); !found || err == nil || slices.ContainsFunc(t.model.Params, func(p sim.Param) bool { return p.Key == table.ColumnName(header) }) {
+		if _, err := strconv.Atoi(name); !found || err == nil || t.keys[at] != "" {
 			continue
 		}
 		number := -1

@@ -14,6 +14,7 @@ func TestReadTakesEventsPowersAndArrays(t *testing.T) {
 		"step,agent,x,y,z\n1,2,4,5,6":                             "map[1:[{place [2 4 5 6] []   }]]",
 		"step,agent,ax,ay,az,x,y,z\n1,2,1,1,1,4,5,6":              "map[1:[{actions [1 1 1] [2]   }]]",
 		"step,agent_id,transmit\n1,2,0\n1,0,0.5":                  "map[1:[{transmit [0 0.5] [2 0]   }]]",
+		"STEP,ID,Memory Sum\n1,0,1":                               "map[1:[{memory [1] [] sum float64[1] }]]",
 		"step,agent_id,power\n1,2,1":                              "map[1:[{transmit [1] [2]   }]]",
 		"step,agent_id,transmit\n1,2,":                            "the row has no input",
 		"step,id,memory_Sum_1,memory_Sum_0\n1,1,4,3\n1,0,2,1":     "map[1:[{memory [1 2 3 4] [] Sum float64[2,2] }]]",
