@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strconv"
 	"time"
 
 	"github.com/retick/retick/timeline"
@@ -109,7 +110,18 @@ func differenceOf(c timeline.Comparison, r DiffRequest) Difference {
 }
 
 func changeOf(f timeline.FieldDifference, step int64, r DiffRequest) Change {
-	return Change{
-		Step: step, Field: f.Field, Agent: f.Agent, A: fmt.Sprint(f.A), B: fmt.Sprint(f.B), Cell: f.Cell, Text: f.Describe(r.A, r.B),
+	change := Change{Step: step, Field: f.Field, Agent: f.Agent, A: fmt.Sprint(f.A), B: fmt.Sprint(f.B), Cell: f.Cell}
+	a, isFloat := f.A.(float64)
+	b, _ := f.B.(float64)
+	// The text has only as many digits as it takes to tell the two apart.
+	for digits := 16; isFloat && digits >= 5 && rounded(a, digits) != rounded(b, digits); digits-- {
+		f.A, f.B = rounded(a, digits), rounded(b, digits)
 	}
+	change.Text = f.Describe(r.A, r.B)
+	return change
+}
+
+func rounded(v float64, digits int) float64 {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64) // It reads what it wrote.
+	return v
 }

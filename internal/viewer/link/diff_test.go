@@ -1,9 +1,11 @@
 package link
 
 import (
+	"math"
 	"testing"
 
 	"github.com/retick/retick/sim"
+	"github.com/retick/retick/timeline"
 )
 
 func diff(t *testing.T, s *Session, r DiffRequest) Difference {
@@ -38,4 +40,15 @@ func TestALongComparisonLeavesTheTimelineFreeBetweenItsSlices(t *testing.T) {
 
 	equal(t, "another is pending", ask[Difference](t, s, OpDiff, DiffRequest{fork.Branch, "main"}).Pending, true)
 	equal(t, "closing in the middle of it", s.Close(), nil)
+}
+
+func TestADifferenceIsWordedWithTheDigitsThatTellItApart(t *testing.T) {
+	for text, values := range map[string][2]float64{
+		"x: 30.189 | 30.209":           {30.189133219413648, 30.20909861012251},
+		"x: 0.30000000000000004 | 0.3": {math.Nextafter(0.3, 1), 0.3},
+		"x: NaN | 1":                   {math.NaN(), 1},
+	} {
+		f := timeline.FieldDifference{Field: "x", Agent: -1, A: values[0], B: values[1]}
+		equal(t, "the text", changeOf(f, 0, DiffRequest{}).Text, text)
+	}
 }

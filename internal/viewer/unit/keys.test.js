@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { applies, configOf, sameValue } from "../page/panels/config.js";
-import { isCounter, rateOf } from "../page/panels/rates.js";
+import { isCounter, isRare, rateOf } from "../page/panels/rates.js";
 
 test("values are the same however they are written, and only then", () => {
   assert.ok(sameValue("1e-05", "0.00001") && sameValue("3 ", "3.0"));
@@ -26,6 +26,7 @@ test("a new run keeps what was given, takes what was changed, and derives the re
 test("only a total that starts from nothing and never falls is a rate", () => {
   const curve = (...values) => ({ steps: [0, 2, 4, 8], values });
   assert.ok(isCounter(curve(0, 6, null, 7)) && !isCounter(curve(5, 6, 7, 8)) && !isCounter(curve(0, 6, 5, 8)));
+  assert.ok(isRare(curve(0, 0, 1, 1)) && !isRare(curve(0, 1, 2, 3)) && !isRare(curve(0, 0.1, 0.2, 0.3)));
   assert.deepEqual(rateOf(curve(0, 6, 6, 8)).values, [null, 3, 0, 0.5]);
   assert.deepEqual(rateOf(curve(0, null, 6, 8)).values, [null, null, null, 0.5]);
 });

@@ -3,7 +3,7 @@
 import { byId, changeDetector, make, makeSVG, setText } from "../dom.js";
 import { formatBrief, formatNumber } from "../format.js";
 import { along, scrubWith } from "../time/tracks.js";
-import { isCounter, rateOf } from "./rates.js";
+import { isCounter, isRare, rateOf } from "./rates.js";
 
 /** The side of the square in which a chart is drawn, before it is stretched to fit. */
 const SIDE = 1000;
@@ -50,8 +50,9 @@ class Chart {
   #low = make("small", { className: "low" });
   #plot = make("div", { className: "plot", hidden: true }, this.#curves, this.#high, this.#low, this.#cursor);
   #switch = make("button", { className: "rate", hidden: true, title: "Chart the total, or its growth in each step" });
-  /** Whether a counter is charted as its total. */
-  #total = false;
+  #asRate = false;
+  /** @type {boolean | undefined} What the user chose for it. */
+  #wantsRate;
 
   /**
    * @param {string} name
@@ -62,7 +63,7 @@ class Chart {
   constructor(name, metric, view, driver) {
     this.metric = metric;
     this.#switch.onclick = () => {
-      this.#total = !this.#total;
+      this.#wantsRate = !this.#asRate;
       this.drawCurves();
     };
     this.view = view;
@@ -88,7 +89,7 @@ class Chart {
     const { view, metric } = this;
     const totals = view.shown.map((name) => curveOf(view.histories.get(name), metric));
     const counts = totals.every((curve) => !curve.steps.length || isCounter(curve));
-    const asRate = counts && !this.#total;
+    const asRate = (this.#asRate = counts && (this.#wantsRate ?? !totals.every(isRare)));
     const curves = totals.map((curve, i) => ({ name: view.shown[i], ...(asRate ? rateOf(curve) : curve) }));
     const known = curves.flatMap(({ values }) => values.filter((value) => value !== null));
     const [low, high] = [asRate ? 0 : Math.min(...known), Math.max(...known)];

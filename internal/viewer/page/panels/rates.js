@@ -16,6 +16,13 @@ export function isCounter({ steps, values }) {
 }
 
 /**
+ * Reports whether a counter has counted so little that its rate would be only a few spikes.
+ * @param {Curve} curve
+ */
+export const isRare = ({ values }) =>
+  values.every((value) => value === null || (Number.isInteger(value) && value < values.length / 2));
+
+/**
  * Returns the growth for each step, over the stretch that ends at each point.
  * @param {Curve} curve
  * @returns {Curve}
