@@ -122,7 +122,7 @@ func showsFood(t *testing.T, page *browsertest.Page, x, y float64) bool {
 		t.Fatal(err)
 	}
 	for i := range 15 * 15 {
-		if r, g, b, _ := screen.At(int(x)-7+i%15, int(y)-7+i/15).RGBA(); r > 0xd000 && g > 0xa000 && b < 0x7000 {
+		if r, g, b, _ := screen.At(int(x)-7+i%15, int(y)-7+i/15).RGBA(); r < 0x8000 && g > 0xb000 && b < 0x8000 {
 			return true
 		}
 	}

@@ -171,6 +171,7 @@ func TestSiteOfABuiltInModelOrARecording(t *testing.T) {
 	page.WaitText("#legend", "jammer's reach")
 	page.Click("#tabs [value=parameters]")
 	page.Enter("#filter", "bound")
+	page.Drawn()
 	page.Enter("[name=bound]", "250")
 	awaitState(page, 0, p.status(append(append([]string{"run"}, scene...), "--set", "bound=250", "--steps", "0")...).Hash)
 
