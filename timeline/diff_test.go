@@ -82,3 +82,16 @@ func TestARecordingThatThisBuildCannotReproduce(t *testing.T) {
 	equal(t, strings.Contains(c.Warnings[0], "this build cannot reproduce B"), true)
 	equal(t, strings.Contains(c.Warnings[1], "nearest stored keyframe, at step 32"), true)
 }
+
+func TestDiffBranchesLetsTheRunGoOnMeanwhile(t *testing.T) {
+	tl := ranTo(t, 30, timeline.Options{})
+	ok(t, tl.Seek(t.Context(), 20, nil))
+	ok(t, tl.Step(poke(0, 5)))
+	pauses := int64(0)
+	c := get(tl.DiffBranches(t.Context(), timeline.Main, "branch-1", func() {
+		pauses++
+		ok(t, tl.Step())
+	}))(t)
+	equal(t, c.Step == 21 && c.Fields[0].Agent == 0 && c.Fields[0].B.(int64)-c.Fields[0].A.(int64) == 5, true)
+	equal(t, pauses > 0 && tl.Current() == 21+pauses, true)
+}
