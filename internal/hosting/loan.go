@@ -97,6 +97,7 @@ func heapIsBounded() bool { return debug.SetMemoryLimit(-1) != math.MaxInt64 }
 // boundHeap has garbage collected before the process passes twice its quotas. Left alone, the
 // collector lets the heap grow to twice what is live, and worlds and loans may be 1.5 quotas.
 func boundHeap(tenants int, quota int64) {
-	const least = 64 << 20
-	debug.SetMemoryLimit(int64(min(max(1.5*float64(tenants)*float64(quota), least), 1<<62)))
+	const program = 48 << 20 // its code, and what the runtime keeps beside the heap
+	all := float64(tenants) * float64(quota)
+	debug.SetMemoryLimit(int64(min(max(min(1.5*all, 2*all-program), program), 1<<62)))
 }

@@ -89,16 +89,24 @@ func (s *Simulation) Tables(c Caller) (names []string, err error) {
 func (s *Simulation) Checkpoint(c Caller) (file []byte, step int64, err error) {
 	err = s.look(c.Context(), func(tl *timeline.Timeline) (err error) {
 		const what, advice = "the checkpoint", "download the recording"
-		guess := s.usage.state
-		if err := c.Loan().Take(what, guess, advice); err != nil {
-			return err
+		// The file is at most the state's size, and two more copies are needed for a moment.
+		size := stateBytes(tl)
+		taken := 3 * size
+		if err := c.Loan().Take(what, taken, advice); err != nil {
+			if taken = size; !s.tenant.Memory.take(2 * size) {
+				return err
+			}
+			defer s.tenant.Memory.release(2 * size)
+			if err := c.Loan().Take(what, taken, advice); err != nil {
+				return err
+			}
 		}
 		step = tl.Current()
 		if file, err = tl.Checkpoint(); err != nil {
 			return err
 		}
-		c.Loan().GiveBack(guess)
-		return c.Loan().Take(what, int64(len(file)), advice)
+		c.Loan().GiveBack(taken)
+		return c.Loan().Take(what, int64(cap(file)), advice)
 	})
 	return file, step, err
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/retick/retick/internal/core/state"
 	"github.com/retick/retick/internal/files/table"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/timeline"
@@ -26,15 +27,17 @@ func (s *Simulation) measure() {
 	if s.tl != nil {
 		if !s.used.Before(u.remeasure) { // A world may grow. Measuring it takes a hundredth of the time at most.
 			began := time.Now()
-			u.state, u.estimate = int64(len(s.tl.Snapshot(nil))), estimateNow(s.tl)
-			u.remeasure = began.Add(max(time.Second, 100*time.Since(began)))
+			u.state, u.estimate = stateBytes(s.tl), estimateNow(s.tl)
+			u.remeasure = began.Add(max(slice, 100*time.Since(began)))
 		}
 		var history int64
 		history, disk = s.tl.Size()
 		if s.page.Session != nil {
 			history += s.page.Size()
 		}
-		s.account.observe(max(u.estimate, 2*u.state), history+u.files)
+		world := max(u.estimate, 2*u.state)
+		spare := world - max(u.estimate, u.state) // The history counts the snapshot that it is writing too.
+		s.account.observe(world, max(history-spare, 0)+u.files)
 	} else if info, err := os.Stat(s.recordingPath(s.record.Load().Generation)); err == nil {
 		disk = info.Size()
 	}
@@ -45,6 +48,15 @@ func (s *Simulation) measure() {
 	}
 	s.tenant.Disk.add(disk - u.disk)
 	u.disk = disk
+}
+
+func stateBytes(tl *timeline.Timeline) int64 {
+	root := tl.World().State()
+	plan, err := state.PlanOf(root)
+	if err != nil { // The timeline has made the same plan.
+		return 0
+	}
+	return int64(plan.Size(root))
 }
 
 // fileBytes is the memory of the files that a config holds.

@@ -37,7 +37,11 @@ func (s *Simulation) move(c Caller, jobs ...job) (out *Status, err error) {
 	if err := s.turn.enter(c.Context(), s.life); err != nil {
 		return nil, err
 	}
-	defer s.turn.leave()
+	defer func() {
+		if s.turn.leave(); isKind(err, OverQuota) && s.tenant.Memory.free() < 0 {
+			s.trySleep(0) // That frees its own keyframes and buffers, so that another try can get further.
+		}
+	}()
 	err = s.inSlices(c, func(tl *timeline.Timeline, deadline time.Time) (bool, error) {
 		for ; len(jobs) > 0; jobs = jobs[1:] {
 			if done, err := jobs[0](tl, deadline); !done || err != nil {

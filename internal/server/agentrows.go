@@ -50,6 +50,9 @@ func (agentNumbers) Schema(huma.Registry) *huma.Schema {
 // input returns the rows as an input of that kind. They are valid JSON, so it need only find the numbers.
 func (a *agentRows) input(kind string, model sim.Description) (sim.Input, error) {
 	p := rowParser{in: sim.Input{Kind: kind}, bare: a.bare}
+	if commas := bytes.Count(a.raw, []byte{','}); commas > 0 {
+		p.in.Args = make([]float64, 0, commas+1)
+	}
 	for _, k := range model.Inputs {
 		if k.Name == kind {
 			p.width = len(k.Args)

@@ -49,14 +49,19 @@ func (c *call) readBody(kind bodyKind) error {
 func (c *call) admitBody(kind bodyKind, size, more int64) error {
 	limit, why := c.server.host.Limits().BodyBytes, " (--max-body)"
 	switch {
+	case c.tenant == nil: // No quota counts it.
+		limit, why = min(limit, maxStrangerBytes), ""
 	case kind == smallBody && limit > maxSmallBodyBytes:
 		limit, why = maxSmallBodyBytes, ""
 	case kind == inputsBody && size > maxInputBytes && size <= limit:
-		setup, err := c.sim.Setup(c)
-		if err != nil {
-			return err
+		if c.worldBytes == 0 {
+			setup, err := c.sim.Setup(c)
+			if err != nil {
+				return err
+			}
+			c.worldBytes = setup.WorldBytes
 		}
-		limit, why = maxInputBytes+inputBytesPerByte*setup.WorldBytes, " for the inputs of a world of this size"
+		limit, why = maxInputBytes+inputBytesPerByte*c.worldBytes, " for the inputs of a world of this size"
 	}
 	if size > limit {
 		return tooLarge("the body has %s, over the limit of %s%s", memory.Format(size), memory.Format(limit), why)
@@ -65,9 +70,12 @@ func (c *call) admitBody(kind bodyKind, size, more int64) error {
 }
 
 // admitDecoding counts what the body will take as values: the decoder's copies of its text, and a number
-// in a growing slice for each item of an array or line of a table.
-func (c *call) admitDecoding() error {
-	items := bytes.Count(c.body, []byte{','}) + bytes.Count(c.body, []byte(`\n`))
+// in a growing slice for each item of an array.
+func (c *call) admitDecoding(kind bodyKind) error {
+	items := bytes.Count(c.body, []byte{','})
+	if kind == filesBody { // All but the config's commas are in the text of files.
+		items = min(items, maxSmallBodyBytes/8)
+	}
 	return c.loan.Take("decoding the body", 3*int64(len(c.body))+16*int64(items), "send less at once")
 }
 

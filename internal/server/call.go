@@ -28,6 +28,8 @@ type call struct {
 	// sim and role are set on the routes of one simulation.
 	sim  *hosting.Simulation
 	role role
+	// worldBytes is the memory of its world, once a large body has had to be set against that.
+	worldBytes int64
 }
 
 // statusClientLeft is for logs and metrics, since nobody is there to read it.

@@ -10,6 +10,7 @@ const (
 	maxFiles          = 100
 	maxInputs         = 10_000  // of one step
 	maxSmallBodyBytes = 1 << 20 // of a request that carries no arrays or files
+	maxStrangerBytes  = 8 << 10 // of a request that needs no token
 	// The body of a step may have maxInputBytes, and inputBytesPerByte more for each byte of the world.
 	maxInputBytes     = 8 << 20
 	inputBytesPerByte = 8

@@ -47,7 +47,7 @@ func handle[In, Out any](s *Server, rt route, answer func(*call, *In) (*Out, err
 	s.handleRaw(rt, func(c *call) error {
 		in := new(In)
 		if schema != nil {
-			if err := c.admitDecoding(); err != nil {
+			if err := c.admitDecoding(rt.body); err != nil {
 				return err
 			}
 			// Validating by schema would box every number of a large body, so those check themselves.

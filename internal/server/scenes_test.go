@@ -40,7 +40,7 @@ func TestASceneComesAsUploadedFiles(t *testing.T) {
 	if err := png.Encode(&picture, plan); err != nil {
 		t.Fatal(err)
 	}
-	const config = `"kinds": "k.csv", "init_file": "i.csv", "dims": 2, "bound": 10, "fault_prob": 0, "init_speed": 0, "sensor_range": 9, "sensor_rays": 4`
+	const config = `"kinds": "k.csv", "init_file": "i.csv", "dims": 2, "bound": 10, "fault_prob": 0, "controller": "none", "sensor_range": 9, "sensor_rays": 4`
 	const files = `"k.csv": "kind,count,fixed\nscout,1,0\nbase,1,1\n", "i.csv": "kind,x,y\nscout,0,0\nbase,0,3\n"`
 	for _, body := range []string{
 		`{"config": {` + config + `, "obstacles": "o.csv"}, "files": {` + files + `, "o.csv": "shape,x,y,size_x,size_y\nbox,5,0,2,20\n"}}`,
