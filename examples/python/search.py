@@ -21,12 +21,12 @@ import retick
 
 RADIOS: dict[str, dict[str, Any]] = {
     "radio": {},
-    # A bundle takes 0.1 s of a 0.25 s step, and nobody listens before sending.
-    "congested": {"comm_bw_kbps": 8, "comm_mac": "aloha"},
+    # A bundle takes 0.2 s of a 0.5 s step, and nobody listens before sending.
+    "congested": {"comm_bw_kbps": 4, "comm_mac": "aloha"},
     "silent": {"comm_loss_prob": 1},
 }
 WORLDS, STEPS = 32, 100
-GAMMA, LAMBDA, CLIP = 0.95, 0.9, 0.2
+GAMMA, LAMBDA, CLIP = 0.9, 0.8, 0.2
 
 
 def network(inputs: int, outputs: int) -> nn.Module:

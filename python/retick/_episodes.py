@@ -204,7 +204,7 @@ class Episodes:
         self._sequences = sequences
         sequences.advance(chosen)
         if self._own is not None:
-            self._own.begin(self, chosen, seeds)
+            self._own.begin(self, chosen, seeds[::2])
 
     def observe(self, chosen: Flags | None = None) -> Outcome:
         """Return the outcome for the chosen worlds as they stand."""

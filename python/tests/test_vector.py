@@ -102,3 +102,27 @@ def test_a_finished_episode_is_a_recording(cli, tmp_path):
     status = cli("show", tmp_path / "a.retick", "--json")
     assert status["step"] == 5
     assert status["metrics"]["dispersion"] == pytest.approx(-rewards[4][1].mean())
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        KEYS | {"comm_ttl_steps": 3, "init_speed": 1, "energy_rate": 0.01, "comm_seed": 4},
+        KEYS | {"seu_rate": 0.1, "comm_stats": True, "collision_radius": 20},
+        {"task": "tag", "max_cycles": 5, "sensing_noise": 0.1},
+        {"task": "search", "max_cycles": 5, "comm_fading": "rayleigh", "battery_j": 1e-5},
+    ],
+)
+def test_a_world_that_restarts_in_place_is_a_new_one(keys):
+    reused, new = VectorEnv(4, **keys), VectorEnv(4, history=True, **keys)
+    for envs in (reused, new):
+        envs.reset(seed=1)
+    shape = (38, 4, new.num_agents, new.action_size)
+    for actions in np.random.default_rng(0).uniform(-1, 1, shape):
+        assert data_equivalence(reused.step(actions), new.step(actions), exact=True)
+    for ours, theirs in zip(reused.sims, new.sims, strict=True):
+        assert (ours.step_index, ours.config) == (theirs.step_index, theirs.config)
+        assert ours.hash() == theirs.hash()
+        ours.reset()
+        theirs.reset()
+        assert ours.hash() == theirs.hash()

@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -132,7 +133,7 @@ type episode struct {
 }
 
 // start begins an episode in each world that its array names: all of them, or after an error none.
-// It returns the key seed of every world that it started.
+// It returns the seeds of every world that it started.
 func (b *batch) start(r request) (any, error) {
 	var args struct {
 		Changes []map[string]string
@@ -151,7 +152,9 @@ func (b *batch) start(r request) (any, error) {
 		}
 	}
 	rows := cast[episode](parts[0])
-	episodes, made, seeds := make([]*episode, len(b.sims)), make([]*timeline.Timeline, len(b.sims)), make([]int64, len(b.sims))
+	episodes, made, started := make([]*episode, len(b.sims)), make([]*timeline.Timeline, len(b.sims)), make([]seeds, len(b.sims))
+	// That cannot be undone, so it is only for a start that has no key to refuse.
+	inPlace := !slices.ContainsFunc(changes, func(c sim.Config) bool { return len(c.Values) > 0 })
 	for i := range rows {
 		episodes[rows[i].world] = &rows[i]
 	}
@@ -160,13 +163,16 @@ func (b *batch) start(r request) (any, error) {
 		if row == nil {
 			return nil
 		}
+		s, c := b.sims[i], changes[row.changes]
 		physics, radio := rl.EpisodeSeeds(row.seed, row.number)
-		c := changes[row.changes]
-		c.Values, c.MaxMemory, seeds[i] = merged(c.Values, map[string]string{"seed": strconv.FormatInt(physics, 10)}), b.share, physics
-		if row.fixedRadio == 0 {
-			c.Values["comm_seed"] = strconv.FormatInt(radio, 10)
+		if row.fixedRadio != 0 {
+			radio, _ = strconv.ParseInt(cmp.Or(c.Values["comm_seed"], s.timeline.Config().Values["comm_seed"]), 10, 64)
 		}
-		if made[i], err = b.sims[i].respawn(c); err != nil {
+		if started[i] = (seeds{physics, radio}); inPlace && s.recycle(started[i]) {
+			return nil
+		}
+		c.Values, c.MaxMemory = merged(c.Values, started[i].values()), b.share
+		if made[i], err = s.respawn(c); err != nil {
 			return err
 		}
 		swarm, _ := swarmview.Of(made[i].World())
@@ -186,8 +192,9 @@ func (b *batch) start(r request) (any, error) {
 				s.pending = append(s.pending, sim.Set(key, changed[key]))
 			}
 		}
+		s.untouched = !s.History && s.output == nil && len(s.pending) == 0
 	}
-	return arrayReply(seeds)
+	return arrayReply(started)
 }
 
 func (b *batch) readChanges(dir folder, values map[string]string) (sim.Config, error) {

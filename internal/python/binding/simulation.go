@@ -59,6 +59,7 @@ var simulationCalls = map[string]func(*simulation, request) (any, error){
 type simulation struct {
 	mu sync.Mutex
 	options
+	recycling
 	timeline *timeline.Timeline // nil once closed
 	swarm    swarmview.Swarm    // nil for other models
 	agents   int                // of a swarm
@@ -107,7 +108,7 @@ func (s *simulation) attach(t *timeline.Timeline) {
 	if s.timeline != nil {
 		_ = s.timeline.Close() // It was only ever read from a file.
 	}
-	s.timeline, s.pending, s.changed = t, nil, nil
+	s.timeline, s.pending, s.changed, s.recycling = t, nil, nil, recycling{}
 	if s.swarm, _ = swarmview.Of(t.World()); s.swarm != nil {
 		_, _, _, faulty := s.swarm.Agents()
 		s.agents = len(faulty)
@@ -127,6 +128,9 @@ func (s *simulation) call(name []byte, r request) (any, error) {
 	defer s.mu.Unlock()
 	if s.timeline == nil {
 		return nil, errClosed
+	}
+	if err := s.touch(); err != nil {
+		return nil, err
 	}
 	return invoke(simulationCalls, s, name, r)
 }

@@ -149,6 +149,7 @@ func (s *simulation) failure(err error, hadInputs bool) error {
 	case errors.Is(err, timeline.ErrModelChanged):
 		return err
 	case !errors.Is(err, sim.ErrRefused):
+		s.recycling = recycling{} // A spoiled world must stay with the timeline that knows it is.
 		return fault{"simulation", err}
 	case len(s.pending) == 0:
 		return err

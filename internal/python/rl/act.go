@@ -31,6 +31,9 @@ func (b *Batch) checkActions(actions []float64) error {
 	if want := len(b.worlds) * learners * b.Action; len(actions) != want {
 		return sim.Refuse("actions: got %d numbers, not %d", len(actions), want)
 	}
+	if choices == 0 && allFinite(actions) {
+		return nil
+	}
 	for at, a := range actions {
 		if choices == 0 && math.Abs(a) <= math.MaxFloat64 || a >= 0 && a < choices && a == math.Trunc(a) {
 			continue
@@ -47,30 +50,48 @@ func (b *Batch) checkActions(actions []float64) error {
 	return nil
 }
 
+func allFinite(numbers []float64) bool {
+	const exponent = 0x7ff << 52
+	var carries uint64
+	for _, a := range numbers {
+		carries |= math.Float64bits(a)&exponent + 1<<52
+	}
+	return carries>>63 == 0
+}
+
 // inputs turns a world's rows of actions into accelerations, messages and powers.
 func (b *Batch) inputs(s *scratch, world int, actions []float64) []sim.Input {
 	_, _, _, faulty := b.worlds[world].Swarm().Agents()
 	n := min(len(b.Learners), len(faulty))
-	s.push, s.say, s.power = zeros(s.push, 3*n), zeros(s.say, b.Message*n), zeros(s.power, n)
+	s.push = zeros(s.push, 3*n)
 	actions = actions[world*len(b.Learners)*b.Action:]
+	talks := b.Message > 0 || b.task.Transmit
+	if talks {
+		s.say, s.power = zeros(s.say, b.Message*n), zeros(s.power, n)
+	}
+	pushes, width, dims, most := s.push, b.Action, b.Dims, b.task.MaxAcceleration
 	for i, agent := range b.Learners[:n] {
-		if faulty[agent] {
-			continue
-		}
-		push, say := s.push[3*i:][:b.Dims], s.say[b.Message*i:][:b.Message]
-		if b.Choices > 0 {
-			s.power[i] = b.choose(int(actions[i]), push, say)
-			continue
-		}
-		row := actions[i*b.Action:][:b.Action]
-		for k := range push {
-			push[k] = clip(row[k], -1) * b.task.MaxAcceleration
-		}
-		for k := range say {
-			say[k] = clip(row[b.Dims+k], -1)
-		}
-		if b.task.Transmit {
-			s.power[i] = clip(row[b.Action-1], 0)
+		push, row := (*[3]float64)(pushes[3*i:]), actions[i*width:]
+		switch {
+		case faulty[agent]:
+		case b.Choices > 0:
+			move, talk := int(row[0])%moves(dims), int(row[0])/moves(dims)
+			if move > 0 {
+				push[(move-1)/2] = float64(1-2*(move%2)) * most
+			}
+			if talks {
+				s.power[i] = b.choose(talk, s.say[b.Message*i:])
+			}
+		default:
+			if push[0], push[1] = clip(row[0], -1)*most, clip(row[1], -1)*most; dims == 3 {
+				push[2] = clip(row[2], -1) * most
+			}
+			if talks {
+				s.power[i] = clip(row[width-1], 0)
+				for k := range b.Message {
+					s.say[b.Message*i+k] = clip(row[dims+k], -1)
+				}
+			}
 		}
 	}
 	s.inputs = append(s.inputs[:0], sim.Input{Kind: "actions", Agents: b.learnerIDs, Args: s.push})
@@ -83,12 +104,8 @@ func (b *Batch) inputs(s *scratch, world int, actions []float64) []sim.Input {
 	return s.inputs
 }
 
-// choose writes a discrete action into rows of zeros, and returns the power to send at.
-func (b *Batch) choose(action int, push, say []float64) (power float64) {
-	move, talk := action%moves(b.Dims), action/moves(b.Dims)
-	if move > 0 {
-		push[(move-1)/2] = float64(1-2*(move%2)) * b.task.MaxAcceleration
-	}
+// choose writes a discrete talk into a message of zeros, and returns the power to send at.
+func (b *Batch) choose(talk int, say []float64) (power float64) {
 	if b.task.Transmit {
 		if talk == 0 {
 			return 0

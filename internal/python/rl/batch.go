@@ -42,6 +42,7 @@ type scratch struct {
 	push, say, power []float64
 	inputs           []sim.Input
 
+	charted      charted
 	peers        []swarmview.Peer
 	sensed       []swarmview.Sighting
 	keys         []uint64

@@ -3,6 +3,7 @@ package rl
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -105,6 +106,43 @@ func TestNearestIsAStableSortByDistance(t *testing.T) {
 			t.Fatalf("got %v of %v", got, want)
 		}
 	})
+}
+
+// uncharted hides a swarm's [swarmview.Charter].
+type uncharted struct{ swarmview.Swarm }
+
+func TestAChartGivesWhatThePeersDo(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		draw := func(key string, values ...any) any { return rapid.SampledFrom(values).Draw(t, key) }
+		keys := map[string]any{"bound": 5, "init_speed": 1, "energy_rate": 0.01, "seed": rapid.Uint32().Draw(t, "seed")}
+		for _, choice := range [][]any{
+			{"dims", 2, 3}, {"init_spread", 5, 5, 5, 0}, {"boundary", "periodic", "open"}, {"comm_range", 4, 100}, {"comm_loss_prob", 0, 0, 0.3, 1},
+			{"comm_latency_steps", 0, 2}, {"comm_period_steps", 1, 1, 2}, {"comm_ttl_steps", 1}, {"comm_mode", "gate", "meter"},
+			{"comm_message_size", 0, 0, 2}, {"fault_prob", 0, 0.1}, {"comm_bw_kbps", 0, 0, 0.1}, {"battery_j", 0, 0, 1e-10},
+		} {
+			keys[choice[0].(string)] = draw(choice[0].(string), choice[1:]...)
+		}
+		task := Task{Peers: rapid.IntRange(0, 9).Draw(t, "peers"), MaxAcceleration: 1, OwnPosition: rapid.Bool().Draw(t, "own"), Transmit: rapid.Bool().Draw(t, "transmit")}
+		agents := draw("agents", 8, 1, 2, 5, 8, 9, 32).(int)
+		fast, plain := newFixture(t, task, 1, agents, keys), newFixture(t, task, 1, agents, keys)
+		w := plain.worlds[0].(world)
+		plain.worlds[0] = world{w.World, uncharted{w.swarm}}
+		for step := range 5 {
+			fast.step(t)
+			if plain.step(t); !reflect.DeepEqual(fast.out, plain.out) {
+				t.Fatalf("step %d: got %v, want %v", step+1, fast.out, plain.out)
+			}
+		}
+		if !w.swarm.(swarmview.Charter).Chart(new(swarmview.Chart)) {
+			t.Fatal("the swarm gave no chart")
+		}
+	})
+}
+
+func TestKeysThatDifferOnlyInTheirLastBitsAreSorted(t *testing.T) {
+	if got := new(scratch).nearest([]uint64{19, 17, 99, 18}, 4); !slices.Equal(got, []int{1, 3, 0, 2}) {
+		t.Errorf("got %v", got)
+	}
 }
 
 func TestMeanRewardsAreTheMetrics(t *testing.T) {

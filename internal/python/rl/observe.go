@@ -7,6 +7,7 @@ import (
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/kit/swarmview"
+	"github.com/retick/retick/space"
 )
 
 // An observation is position, velocity and battery, and then for each peer, nearest first, its
@@ -46,25 +47,32 @@ func (u *scales) putOwn(row []float32, position, velocity dmath.Vec3, energy flo
 	return row[1:]
 }
 
-func (u *scales) putPeer(row []float32, p *swarmview.Peer, ownVelocity dmath.Vec3) []float32 {
-	row = u.put(u.put(row, p.Offset, u.offset), p.Velocity.Sub(ownVelocity), u.speed)
-	row[0] = float32(float64(p.Age) * u.age)
-	for i, m := range p.Message {
+func (u *scales) putPeer(row []float32, offset, velocity dmath.Vec3, age float32, message []float64) []float32 {
+	row = u.put(u.put(row, offset, u.offset), velocity, u.speed)
+	row[0] = age
+	for i, m := range message {
 		row[1+i] = float32(m)
 	}
-	row[1+len(p.Message)] = 1
-	return row[2+len(p.Message):]
+	row[1+len(message)] = 1
+	return row[2+len(message):]
 }
 
 // observe writes one world's outcome at that place in out.
 func (b *Batch) observe(s *scratch, world, at int, out Outcome) error {
 	swarm, learners := b.worlds[world].Swarm(), len(b.Learners)
-	position, velocity, energy, faulty := swarm.Agents()
+	position, velocity, _, faulty := swarm.Agents()
 	shape := swarm.Shape()
 	if err := b.fits(shape, len(faulty)); err != nil {
 		return err
 	}
-	u := b.scales(shape)
+	u, box, state := b.scales(shape), space.Box{Half: shape.Bound, Periodic: shape.Periodic}, out.State[at*b.Agents*b.State:]
+	b.pay(s, swarm, shape, out.Rewards[at*learners:][:learners])
+	charter, _ := swarm.(swarmview.Charter)
+	isCharted := charter != nil && b.basic == b.Observation && !b.task.Adjacency && charter.Chart(&s.charted.Chart)
+	if size := learners * b.Observation; isCharted && b.putEight(&s.charted, swarm, &u, box, state, out.Observations[at*size:][:size], out.Faulty[at*learners:]) {
+		return nil
+	}
+	b.putState(state, swarm, &u)
 	for i, agent := range b.Learners {
 		place := at*learners + i
 		row := out.Observations[place*b.Observation:][:b.Observation]
@@ -78,17 +86,22 @@ func (b *Batch) observe(s *scratch, world, at int, out Outcome) error {
 			clear(row)
 			continue
 		}
+		rest := row[copy(row, state[agent*b.State:][:b.State-1]):]
+		if !b.task.OwnPosition {
+			clear(row[:b.Dims])
+		}
+		if isCharted {
+			clear(b.putCharted(s, rest, &u, box, s.charted.Heard[agent], &position[agent], &velocity[agent]))
+			continue
+		}
 		var err error
 		if s.peers, err = swarm.Peers(s.peers[:0], agent); err != nil {
 			return err
 		}
-		var here dmath.Vec3
-		if b.task.OwnPosition {
-			here = position[agent]
-		}
-		rest, near := u.putOwn(row, here, velocity[agent], energy[agent]), s.nearestPeers(b.task.Peers)
+		near := s.nearestPeers(b.task.Peers)
 		for _, peer := range near {
-			rest = u.putPeer(rest, &s.peers[peer], velocity[agent])
+			p := &s.peers[peer]
+			rest = u.putPeer(rest, p.Offset, p.Velocity.Sub(velocity[agent]), float32(float64(p.Age)*u.age), p.Message)
 		}
 		clear(rest)
 		if b.basic < len(row) {
@@ -102,8 +115,6 @@ func (b *Batch) observe(s *scratch, world, at int, out Outcome) error {
 			}
 		}
 	}
-	b.putState(out.State[at*b.Agents*b.State:], swarm, &u)
-	b.pay(s, swarm, shape, out.Rewards[at*learners:][:learners])
 	return nil
 }
 
@@ -173,39 +184,6 @@ func (b *Batch) eachSensed(s *scratch, swarm swarmview.Swarm, agent int, put fun
 		}
 	}
 	return nil
-}
-
-// nearestPeers returns the indices of up to k entries of s.peers, by distance and then by sender.
-func (s *scratch) nearestPeers(k int) []int {
-	const fewPeers = 16
-	n := len(s.peers)
-	s.keys, s.near = slices.Grow(s.keys[:0], n)[:n], slices.Grow(s.near[:0], n)[:n]
-	keys, near := s.keys, s.near
-	for i := range keys { // Floats that are not negative are in the order of their bits.
-		offset := &s.peers[i].Offset
-		keys[i] = math.Float64bits(offset.Dot(*offset))
-	}
-	if k = min(k, n); n <= fewPeers { // Counting ranks has no branch to mispredict.
-		for i, key := range keys {
-			rank := uint64(0)
-			for _, other := range keys[:i] {
-				rank += (other - key - 1) >> 63
-			}
-			for _, other := range keys[i+1:] {
-				rank += (other - key) >> 63
-			}
-			near[rank] = i
-		}
-		return near[:k]
-	}
-	for i, key := range keys { // An insertion sort that keeps only the first k in order.
-		at := min(i, k)
-		for ; at > 0 && key < keys[near[at-1]]; at-- {
-			near[at] = near[at-1]
-		}
-		near[at] = i
-	}
-	return near[:k]
 }
 
 // putState writes the truth about every agent, for a centralised critic: its position, velocity

@@ -61,27 +61,30 @@ func flocking(_ *Batch, swarm swarmview.Swarm, _ swarmview.Shape, _ *scratch, ea
 
 // coverage pays the distance to the nearest other agent, up to a cap.
 func coverage(b *Batch, swarm swarmview.Swarm, shape swarmview.Shape, s *scratch, earned []float64) {
-	const fewAgents = 32 // Below this, sorting costs more than it saves.
 	limit := cmp.Or(shape.Range, shape.Bound)
 	if b.task.CoverageCap != nil {
 		limit = *b.task.CoverageCap
 	}
 	position, _, _, faulty := swarm.Agents()
+	box := space.Box{Half: shape.Bound, Periodic: shape.Periodic}
+	if len(position) < fewAgents {
+		measureAllPairs(position, faulty, box, limit, earned)
+		return
+	}
 	s.spots = s.spots[:0]
 	for agent, p := range position {
 		if !faulty[agent] {
 			s.spots = append(s.spots, spot{p, agent, math.Inf(1)})
 		}
 	}
-	if box := (space.Box{Half: shape.Bound, Periodic: shape.Periodic}); len(s.spots) < fewAgents {
-		measureAllPairs(s.spots, box)
-	} else {
-		measureAlongX(s.spots, box, limit)
-	}
+	measureAlongX(s.spots, box, limit)
 	for _, spot := range s.spots {
 		earned[spot.agent] = min(math.Sqrt(spot.squared), limit)
 	}
 }
+
+// fewAgents is the number below which sorting costs more than it saves.
+const fewAgents = 32
 
 // spot is a working agent, with the squared distance to the nearest other that has been found.
 type spot struct {
@@ -90,15 +93,29 @@ type spot struct {
 	squared  float64
 }
 
-func measureAllPairs(spots []spot, box space.Box) {
-	for i := range spots {
-		a := &spots[i]
-		for j := range spots[:i] {
-			b := &spots[j]
-			offset := box.Offset(a.position, b.position)
-			squared := offset.Dot(offset)
-			a.squared, b.squared = min(a.squared, squared), min(b.squared, squared)
+// measureAllPairs compares squared distances by their bits, which is quicker than the min of floats.
+func measureAllPairs(position []dmath.Vec3, faulty []bool, box space.Box, limit float64, earned []float64) {
+	var room [fewAgents]uint64
+	nearest, faulty := room[:len(position)], faulty[:len(position)]
+	for i := range position {
+		if faulty[i] {
+			continue
 		}
+		x, y, z, least := position[i].X, position[i].Y, position[i].Z, math.Float64bits(math.Inf(1))
+		for j := range i {
+			if p := &position[j]; !faulty[j] {
+				offset := dmath.Vec3{X: p.X - x, Y: p.Y - y, Z: p.Z - z}
+				if box.Periodic {
+					offset = box.Offset(position[i], *p)
+				}
+				squared := math.Float64bits(offset.Dot(offset))
+				least, nearest[j] = min(least, squared), min(nearest[j], squared)
+			}
+		}
+		nearest[i] = least
+	}
+	for i, squared := range nearest {
+		earned[i] = math.Float64frombits(min(math.Float64bits(math.Sqrt(math.Float64frombits(squared))), math.Float64bits(limit)))
 	}
 }
 

@@ -92,8 +92,8 @@ func tag(b *Batch, swarm swarmview.Swarm, shape swarmview.Shape, _ *scratch, ear
 }
 
 var searchScene = scene{
-	learners: 5, fewest: 2, bound: 30,
-	keys: map[string]string{"dt": "0.25", "drag": "0.25", "comm_channel": "shared", "comm_ttl_steps": "2"},
+	learners: 5, fewest: 2, bound: 15,
+	keys: map[string]string{"dt": "0.5", "drag": "0.5", "comm_channel": "shared", "comm_ttl_steps": "2"},
 	tables: func(n int, _ float64) map[string]string {
 		scouts := max(n/5, 1)
 		return map[string]string{"kinds": fmt.Sprintf("kind,count,fixed,comm_range,sensor_range\n"+
