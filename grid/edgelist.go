@@ -61,6 +61,7 @@ func (u *Universe[P, C, E, G]) SpawnNetwork(kind Kind, file sim.File) error {
 		}
 		links[i] = listedEdge{e, i}
 	}
+	w.notes = append(w.notes, lookalikes(file.Name, w.names)...)
 	edges, err := list.distinct(links)
 	if err == nil {
 		w.joinAll(edges, false)
@@ -76,6 +77,19 @@ func (w *world[P, C, E, G]) name(id int64) string {
 		return w.names[id]
 	}
 	return ""
+}
+
+// lookalikes warns of the first two names that are probably one, typed in two ways.
+func lookalikes(file string, names []string) (warnings []string) {
+	seen := make(map[string]string, len(names))
+	for _, name := range names {
+		plain := strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(name, ".0"), "."))
+		if other, taken := seen[plain]; taken && other != name {
+			return []string{fmt.Sprintf("%s has both %.40q and %.40q, which count as two nodes", file, other, name)}
+		}
+		seen[plain] = name
+	}
+	return nil
 }
 
 type edgeList struct{ sim.File }

@@ -209,7 +209,8 @@ func TestSpringsPullLinkedEntitiesTogether(t *testing.T) {
 
 func TestEdgeLists(t *testing.T) {
 	for rows, want := range map[string]string{
-		"ann bob 2;cy ann 1;bob ann 2": "[ann bob cy] [ann ann] [bob cy] [2 1]",
+		"ann bob 2;cy ann 1;bob ann 2": "[ann bob cy] [ann ann] [bob cy] [2 1] []",
+		"ann Ann 1":                    `[ann Ann] [ann] [Ann] [1] [e.csv has both "ann" and "Ann", which count as two nodes]`,
 		"ann bob 2;bob ann 3":          "e.csv:3: this link has the weight 3, but an earlier row gives it 2",
 		"ann bob 2;cy cy 1":            `e.csv:3: "cy" is linked to itself`,
 		"ann bob NaN":                  "e.csv:2: the row has an empty cell",
@@ -230,7 +231,8 @@ func TestEdgeLists(t *testing.T) {
 		got := fmt.Sprint(err)
 		if err == nil {
 			links := func(name string) sim.Column { return testkit.Column(t, w, "links", name) }
-			got = fmt.Sprint(testkit.Column(t, w, "agents", "name").Texts, links("source_name").Texts, links("target_name").Texts, links("weight").Floats)
+			got = fmt.Sprint(testkit.Column(t, w, "agents", "name").Texts, links("source_name").Texts, links("target_name").Texts, links("weight").Floats,
+				w.(sim.Warner).Warnings())
 		}
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%q gives %s, want %s", rows, got, want)

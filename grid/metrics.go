@@ -1,6 +1,8 @@
 package grid
 
 import (
+	"slices"
+
 	"github.com/retick/retick/sim"
 )
 
@@ -19,7 +21,7 @@ func (m *model[P, C, E, G]) done(_ *sim.Context[P], w *world[P, C, E, G]) bool {
 
 func (m *model[P, C, E, G]) warnings(_ *sim.Context[P], w *world[P, C, E, G]) []string {
 	if m.Warnings == nil {
-		return nil
+		return slices.Clone(w.notes)
 	}
-	return m.Warnings(w.read())
+	return slices.Concat(w.notes, m.Warnings(w.read()))
 }

@@ -111,7 +111,7 @@ func (u *Universe[P, C, E, G]) LinkScaleFree(kind Kind, degree float64) {
 
 // halfOf returns a whole number whose mean is half the degree.
 func (u *Universe[P, C, E, G]) halfOf(degree float64) int {
-	whole, part := math.Modf(degree / 2)
+	whole, part := math.Modf(dmath.Mul(degree, 0.5))
 	if part > 0 && u.Rand().Chance(part) {
 		whole++
 	}

@@ -36,7 +36,7 @@ func (s Sample) Quantile(q float64) float64 {
 	if len(s) == 0 || math.IsNaN(sorted[0]) || !(q >= 0 && q <= 1) {
 		return math.NaN()
 	}
-	whole, part := math.Modf(q * float64(len(s)-1))
+	whole, part := math.Modf(dmath.Mul(q, float64(len(s)-1)))
 	lo := sorted[int(whole)]
 	if part == 0 || lo == sorted[int(whole)+1] {
 		return lo

@@ -27,6 +27,7 @@ type engine[P, C, E, G any] struct {
 	room      int      // how many entities the memory limit is known to allow
 	linkRoom  int      // and how many links
 	names     []string // by ID, from an edge list; Init makes them again before any state is loaded
+	notes     []string // what Init warned of
 	routes    []routeCache[P, C, E, G]
 	unborn    Entity[E]
 	universe  Universe[P, C, E, G]

@@ -1,6 +1,8 @@
 package epidemic
 
 import (
+	"slices"
+
 	"github.com/retick/retick/grid"
 	"github.com/retick/retick/sim"
 )
@@ -27,6 +29,11 @@ func populate(u *universe) error {
 func connect(u *universe) error {
 	p := u.Params
 	if p.Edges.Name != "" {
+		for _, column := range p.Edges.Columns {
+			if len(column.Floats) > 0 && slices.Min(column.Floats) < 0 {
+				return sim.BadKey("edges", "a weight multiplies spread, so it cannot be %v", slices.Min(column.Floats))
+			}
+		}
 		return u.SpawnNetwork(0, p.Edges)
 	}
 	if p.Degree > float64(p.Nodes-1) {

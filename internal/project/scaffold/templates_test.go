@@ -1,11 +1,15 @@
 package scaffold
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	gridmodel "github.com/retick/retick/internal/project/scaffold/templates/grid"
 	plainmodel "github.com/retick/retick/internal/project/scaffold/templates/plain"
 	swarmmodel "github.com/retick/retick/internal/project/scaffold/templates/swarm"
+	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
 
@@ -32,5 +36,35 @@ func TestTemplatesDoWhatTheySay(t *testing.T) {
 		if m, ok := metrics.Get(c.metric); !ok || m.Value < c.low || m.Value > c.high {
 			t.Errorf("want %s from %v to %v, in %v", c.metric, c.low, c.high, metrics)
 		}
+	}
+}
+
+func TestOneMoreRabbitChangesNoneFarAway(t *testing.T) {
+	after := func(inputs ...sim.Input) (near int, far []string) {
+		w := testkit.Start(t, gridmodel.Model, "size=400 rabbits=5000", 10)
+		testkit.Run(t, w, 1, inputs...)
+		testkit.Run(t, w, 10)
+		column := func(name string) []int64 { return testkit.Column(t, w, "agents", name).Ints }
+		ids, xs, ys, energies := column("agent_id"), column("position_x"), column("position_y"), column("energy")
+		for i, id := range ids {
+			if max(xs[i]-200, 200-xs[i], ys[i]-200, 200-ys[i]) <= 50 {
+				near++
+			} else {
+				far = append(far, fmt.Sprint(id, xs[i], ys[i], energies[i]))
+			}
+		}
+		return near, far
+	}
+	near, far := after()
+	nearWith, farWith := after(sim.Input{Kind: "rabbit", Args: []float64{200, 200}})
+	if near == nearWith || len(far) < 5000 || !slices.Equal(far, farWith) {
+		t.Errorf("there are %d and %d rabbits near the release, and the %d and %d far from it must be the same", near, nearWith, len(far), len(farWith))
+	}
+}
+
+// "go doc" looks up every module that a project does not exclude.
+func TestAProjectExcludesWhatTheEngineDoes(t *testing.T) {
+	if mod := goMod("m"); !strings.Contains(mod, "\nexclude github.com/gofiber/schema ") {
+		t.Error(mod)
 	}
 }
