@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"time"
 
 	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/hosting"
@@ -77,6 +78,19 @@ func (c *call) admitDecoding(kind bodyKind) error {
 		items = min(items, maxSmallBodyBytes/8)
 	}
 	return c.loan.Take("decoding the body", 3*int64(len(c.body))+16*int64(items), "send less at once")
+}
+
+// refuseUnread answers at once, and then discards the rest of the body for a while. Many clients read
+// nothing until they have sent everything, and would otherwise see only a broken connection.
+func (c *call) refuseUnread(p *problem) {
+	const patience = 5 * time.Second
+	control := http.NewResponseController(c.w)
+	// A client that waits for leave to send has sent nothing. HTTP/2 ends only the one stream.
+	drain := c.r.Header.Get("Expect") == "" && c.r.ProtoMajor == 1 && control.EnableFullDuplex() == nil
+	c.w.Header().Set("Connection", "close")
+	if p.write(c.w); drain && errors.Join(control.Flush(), control.SetReadDeadline(time.Now().Add(patience))) == nil {
+		_, _ = io.Copy(io.Discard, c.r.Body)
+	}
 }
 
 func bodyProblem(err error) error {

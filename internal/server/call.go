@@ -16,7 +16,9 @@ type call struct {
 	w      *response
 	r      *http.Request
 	body   []byte
-	loan   hosting.Loan
+	// bodyRefused is set if the client may still be sending it.
+	bodyRefused bool
+	loan        hosting.Loan
 	// long is the context that Lasting made, if it has.
 	long    context.Context
 	endLong context.CancelCauseFunc
@@ -74,6 +76,7 @@ func (c *call) run(rt route, handle func(*call) error) (err error) {
 	}
 	if c.r.ContentLength != 0 {
 		if err := c.readBody(rt.body); err != nil {
+			c.bodyRefused = c.tenant != nil
 			return err
 		}
 	}
@@ -94,6 +97,10 @@ func (c *call) fail(err error) {
 	}
 	if p.Status == http.StatusUnauthorized && c.share != nil {
 		c.w.Header().Set(challengeHeader, linkEnded)
+	}
+	if c.bodyRefused {
+		c.refuseUnread(p)
+		return
 	}
 	p.write(c.w)
 }

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -59,6 +61,25 @@ func TestABodyThatTheWorldHasNoUseForIsRefusedUnread(t *testing.T) {
 	}
 	defer answer.Body.Close()
 	equal(t, "91 MiB for 3 agents", answer.StatusCode, http.StatusRequestEntityTooLarge)
+}
+
+func TestAClientThatSendsBeforeItReadsSeesTheRefusal(t *testing.T) {
+	r := start(t, Options{})
+	request, _ := http.NewRequest(http.MethodPost, r.url+r.create("")+"/step", strings.NewReader(strings.Repeat(" ", 32<<20)))
+	conn, err := net.Dial("tcp", request.Host)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if err := request.Write(conn); err != nil {
+		t.Fatal(err)
+	}
+	answer, err := http.ReadResponse(bufio.NewReader(conn), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer answer.Body.Close()
+	equal(t, "the status", answer.StatusCode, http.StatusRequestEntityTooLarge)
 }
 
 func TestLinksCannotHoldAllTheRoomForBodies(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 
 	"github.com/retick/retick/internal/hosting"
 )
@@ -75,7 +76,8 @@ func (p *problem) write(w http.ResponseWriter) {
 	header := w.Header()
 	header.Set("Content-Type", "application/problem+json")
 	header.Del("Content-Disposition")
-	header.Del("Content-Length")
+	body, _ := json.Marshal(p) // It holds only text and whole numbers.
+	header.Set("Content-Length", strconv.Itoa(len(body)+1))
 	switch p.Status {
 	case http.StatusUnauthorized:
 		header.Set(challengeHeader, cmp.Or(header.Get(challengeHeader), challenge))
@@ -83,5 +85,5 @@ func (p *problem) write(w http.ResponseWriter) {
 		header.Set("Retry-After", "1")
 	}
 	w.WriteHeader(p.Status)
-	_ = json.NewEncoder(w).Encode(p) // The client has gone.
+	_, _ = w.Write(append(body, '\n')) // The client has gone.
 }
