@@ -172,7 +172,7 @@ func (e *engine) channelWarnings() (all []string) {
 	all = settings.Warnings(e.bundleBits(e.messageSize), e.reach, strongest, box, p.Dims)
 	for _, k := range e.kinds {
 		if k.jams && e.jamReach(&k) > settings.InterferenceRange && settings.InterferenceRange < 2*e.span() {
-			all = append(all, fmt.Sprintf("comm_interference_range cuts off the jammer %s at %g m, though it is over the noise out to %.3g m; raise it",
+			all = append(all, fmt.Sprintf("comm_interference_range cuts off the jamming of the kind %s at %g m, though it is over the noise out to %.3g m; raise it",
 				k.name, settings.InterferenceRange, e.jamReach(&k)))
 		}
 	}
@@ -233,8 +233,4 @@ func (e *engine) tabulateLinks(rows *sim.Rows) {
 			put(costs, row, joules)
 		}
 	}
-}
-
-func (e *engine) rssi(p *Peer, receiver int) float64 {
-	return e.radio.RSSI(p.Age, int32(p.ID), int32(receiver))
 }

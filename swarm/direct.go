@@ -51,7 +51,7 @@ func (d direct) Peers(dst []swarmview.Peer, agent int) ([]swarmview.Peer, error)
 		to.Velocity = p.Velocity
 		to.Offset = p.Offset
 		to.Message = p.message(p.ID)
-		to.RSSI = d.e.rssi(p, agent)
+		to.RSSI = p.RSSI()
 	}
 	return dst, nil
 }

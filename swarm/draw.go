@@ -26,9 +26,9 @@ var fates = [channel.Fates]sim.Swatch{
 	channel.Lost:         {Label: "lost", Color: lostColor},
 	channel.Bandwidth:    {Label: "over the bandwidth", Color: sim.Color{R: 0xf7, G: 0x83, B: 0xac, A: 0x90}},
 	channel.Blocked:      {Label: "blocked", Color: sim.Color{R: 0xb5, G: 0x83, B: 0x5a, A: 0x58}},
-	channel.Access:       {Label: "no access", Color: sim.Color{R: 0xff, G: 0xe0, B: 0x66, A: 0x70}},
-	channel.Deaf:         {Label: "deaf", Color: sim.Color{R: 0xb1, G: 0x97, B: 0xfc, A: 0x80}},
-	channel.Weak:         {Label: "weak", Color: sim.Color{R: 0x8a, G: 0x8f, B: 0x98, A: 0x38}},
+	channel.Access:       {Label: "no access", Color: sim.Color{R: 0x4f, G: 0x8b, B: 0xff, A: 0x78}},
+	channel.Deaf:         {Label: "deaf", Color: sim.Color{R: 0xc0, G: 0x4c, B: 0xf0, A: 0x80}},
+	channel.Weak:         {Label: "weak", Color: sim.Color{R: 0x7d, G: 0x8f, B: 0x3c, A: 0x50}},
 	channel.Interference: {Label: "drowned out", Color: sim.Color{R: 0xff, G: 0x8c, B: 0x2b, A: 0x70}},
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/simtest"
 	"github.com/retick/retick/swarm"
@@ -216,8 +217,8 @@ func TestValidUpsets(t *testing.T) {
 	if flips != w.metric("seu_flips_total") || w.metric("num_faulty") != 0 {
 		t.Errorf("%g bits differ, and %g are counted", flips, w.metric("seu_flips_total"))
 	}
-	scenes.Near(t, "Bits flipped in one step of 60,000 agents at `seu_rate` 0.3", flips, n*rate, 4*math.Sqrt(n*rate*(1-rate)))
-	scenes.Near(t, "χ² of those flips against an even spread over 6 numbers and 20 bits", chi2, cells-1, 4*math.Sqrt(2*(cells-1)))
+	validation.Scenes.Near(t, "Bits flipped in one step of 60,000 agents at `seu_rate` 0.3", flips, n*rate, 4*math.Sqrt(n*rate*(1-rate)))
+	validation.Scenes.Near(t, "χ² of those flips against an even spread over 6 numbers and 20 bits", chi2, cells-1, 4*math.Sqrt(2*(cells-1)))
 }
 
 func TestHugeNumbersFromUpsetsFailAgentsAndNotTheRun(t *testing.T) {

@@ -42,7 +42,7 @@ func (e *engine) inspect(id int64, f *sim.Frame) {
 		return
 	}
 	f.Terms = append(f.Terms, terms...)
-	if agent := int(id); e.radio != nil && e.radio.Look() == nil {
+	if agent := int(id); e.radio != nil && e.kind(agent).talks() && e.radio.Look() == nil {
 		var view []Peer
 		if e.onAir(agent) {
 			view = e.peers(nil, agent, e.p.Predictor == "const_vel")
@@ -73,7 +73,7 @@ func (e *engine) showBeliefs(agent int, view []Peer, f *sim.Frame) {
 		})
 		ids.Ints, ages.Ints = append(ids.Ints, int64(peer.ID)), append(ages.Ints, int64(peer.Age))
 		misses.Floats, distances.Floats = append(misses.Floats, miss.Len()), append(distances.Floats, e.distance(agent, peer.ID))
-		levels.Floats = append(levels.Floats, e.rssi(&peer, agent))
+		levels.Floats = append(levels.Floats, peer.RSSI())
 	}
 	columns := []sim.Column{ids, ages, misses, distances}
 	if e.p.shared() {
@@ -86,7 +86,7 @@ func (e *engine) showBeliefs(agent int, view []Peer, f *sim.Frame) {
 // showUnheard says of each agent that has this one in its range, and is not in its view, why not.
 func (e *engine) showUnheard(agent int, view []Peer, f *sim.Frame) {
 	offers, err := e.radio.Offers(e.radio.Latency, agent, math.MaxInt)
-	if err != nil || !e.kind(agent).talks() {
+	if err != nil {
 		return
 	}
 	ids, distances, whys := ints("peer"), floats("distance"), texts("why")

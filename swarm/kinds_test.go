@@ -14,8 +14,6 @@ import (
 	"github.com/retick/retick/swarm"
 )
 
-const scenes validation.Section = "Scenes"
-
 func TestBadScenesNameTheirCause(t *testing.T) {
 	two := csv("kind,count a,1 b,1")
 	for want, k := range map[string]keys{
@@ -97,7 +95,7 @@ func TestValidTerminalSpeed(t *testing.T) {
 			"num_agents": 1, "boundary": "open", "controller": "none", "integrator": integrator, "dt": 0.1,
 			"field_type": "uniform", "field_vz": -9.81, "drag": 0.4,
 		}
-		scenes.Within(t, "Speed of a fall at g 9.81 with drag 0.4, "+integrator, start(t, k).run(600).velocities()[0].Len(), 9.81/0.4, 1e-6)
+		validation.Scenes.Within(t, "Speed of a fall at g 9.81 with drag 0.4, "+integrator, start(t, k).run(600).velocities()[0].Len(), 9.81/0.4, 1e-6)
 		miss := func(steps int) float64 {
 			return math.Abs(start(t, k.with(keys{"dt": 2 / float64(steps)})).run(steps).velocities()[0].Len() - 9.81/0.4*(1-math.Exp(-0.8)))
 		}
@@ -124,8 +122,8 @@ func TestValidUnequalMasses(t *testing.T) {
 	if collisions < 200 {
 		t.Fatalf("only %g collisions", collisions)
 	}
-	scenes.Within(t, "Kinetic energy of masses 1 and 7.5 after hundreds of elastic collisions", w.metric("kinetic_energy"), (60+40*7.5)*2, 1e-9)
-	scenes.Below(t, "Change in their total momentum", momentum().Sub(first).Len(), 1e-10)
+	validation.Scenes.Within(t, "Kinetic energy of masses 1 and 7.5 after hundreds of elastic collisions", w.metric("kinetic_energy"), (60+40*7.5)*2, 1e-9)
+	validation.Scenes.Below(t, "Change in their total momentum", momentum().Sub(first).Len(), 1e-10)
 }
 
 func TestAFixedAgentIsAWallAndOneWithoutARadiusAGhost(t *testing.T) {

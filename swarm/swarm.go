@@ -36,7 +36,7 @@ func Define[P, M any](c Controller[P, M]) sim.Model {
 	if c.Decide == nil || c.Name == "none" || c.Name == "random" || c.MessageSize < 0 {
 		panic("swarm.Define: a controller needs a Decide function and a Name of its own")
 	}
-	own := rule[P, M]{name: c.Name, messageSize: c.MessageSize, value: true, looks: true, senses: true, init: c.Init, decide: c.Decide}
+	own := rule[P, M]{name: c.Name, messageSize: c.MessageSize, value: true, looks: true, lazy: c.LazyPeers, sums: c.LazyPeers, senses: true, init: c.Init, decide: c.Decide}
 	// A change to either the engine or the controller must change the sum.
 	return define(c, revision-1+cmp.Or(c.Revision, 1), own, rule[P, M]{name: "none"}, randomRule[P, M]())
 }

@@ -195,7 +195,7 @@ func (e *engine) tabulatePeers(rows *sim.Rows) {
 			}
 			put(kinds, row, e.kind(peer.ID).name)
 			if len(levels) > 0 {
-				levels[row] = e.rssi(&peer, id)
+				levels[row] = peer.RSSI()
 			}
 			row++
 		}

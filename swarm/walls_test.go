@@ -3,9 +3,12 @@ package swarm_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/retick/retick/internal/kit/swarmview"
+	"github.com/retick/retick/internal/testkit/validation"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
@@ -90,7 +93,7 @@ func TestValidLineOfSightAmongDiscs(t *testing.T) {
 	if w.metric("comm_attempted") != 2*side*side {
 		t.Fatalf("%g offers", w.metric("comm_attempted"))
 	}
-	scenes.Near(t, "Share of 20 m links that are clear among discs of radius 1 at density 0.01",
+	validation.Scenes.Near(t, "Share of 20 m links that are clear among discs of radius 1 at density 0.01",
 		1-w.metric("comm_dropped_blocked")/w.metric("comm_attempted"), math.Exp(-density*(2*length-math.Pi)), 0.025)
 }
 
@@ -108,7 +111,7 @@ func TestValidRays(t *testing.T) {
 		{0, "a box, head on", 8}, {1, "a box, at 45°", 8 * math.Sqrt2}, {2, "a cylinder, off its axis", 12 - math.Sqrt(8)},
 		{4, "a sphere above the ray's plane", 5}, {6, "nothing, under a box", 40},
 	} {
-		scenes.Near(t, "Length of a ray to "+c.what, got[c.ray], c.want, 1e-12)
+		validation.Scenes.Near(t, "Length of a ray to "+c.what, got[c.ray], c.want, 1e-12)
 	}
 }
 
@@ -165,5 +168,46 @@ func TestSensorsSeeWhatIsNearAndInSight(t *testing.T) {
 	}
 	if got := w.run(1).table("agents")["sum"].Floats; fmt.Sprint(got) != fmt.Sprint(sums) {
 		t.Error("the controller sensed something else than an observer did")
+	}
+}
+
+func TestEveryLinkAmongObstaclesHasTheFateOfItsOwnLine(t *testing.T) {
+	// The table of links tests each line afresh. Counters and views rest on what earlier steps found.
+	r, shapes := rng.NewKey(3).Stream(), new(strings.Builder)
+	shapes.WriteString("shape,x,y,z,size_x,size_y,size_z,radius")
+	for i := range 60 {
+		fmt.Fprintf(shapes, " %s,%g,%g,%g,%s", []string{"box", "cylinder", "sphere", "box"}[i%4],
+			r.Range(-12, 12), r.Range(-12, 12), r.Range(-12, 12), []string{"2,3,1,", ",,2,1", ",,,1.3", "0.01,2,,"}[i%4])
+	}
+	for _, boundary := range []string{"periodic", "teleport"} {
+		w := start(t, keys{
+			"num_agents": 300, "bound": 12, "boundary": boundary, "obstacles": csv(shapes.String()), "controller": "none",
+			"init_speed": 1, "dt": 0.05, "comm_range": 5, "comm_latency_steps": 1,
+		})
+		var due [300][]int
+		blocked := 0.0
+		for step := range 40 {
+			if w.run(1); step == 25 {
+				_ = w.restore(w.snapshot())
+			}
+			for receiver, want := range due {
+				view, _ := w.Peers(nil, receiver)
+				if !slices.EqualFunc(view, want, func(p swarmview.Peer, id int) bool { return p.ID == id }) {
+					t.Fatalf("%s, step %d: agent %d hears %v, want %v", boundary, step+1, receiver, view, want)
+				}
+				due[receiver] = nil
+			}
+			links := w.table("links")
+			for row, fate := range links["fate"].Texts {
+				if to := links["receiver"].Ints[row]; fate == "delivered" {
+					due[to] = append(due[to], int(links["sender"].Ints[row]))
+				} else {
+					blocked++
+				}
+			}
+		}
+		if got := w.metric("comm_dropped_blocked"); got != blocked || blocked < 5000 {
+			t.Errorf("%s: %g are counted as blocked, want %g", boundary, got, blocked)
+		}
 	}
 }

@@ -1,7 +1,7 @@
 // Relay is a search in a town. Scouts look for targets, and relays carry the news to a base, over a
 // shared channel that buildings weaken and a jammer drowns.
 //
-//	go run ./examples/relay view --config examples/relay/relay.cfg
+//	go run ./examples/relay view relay --config examples/relay/relay.cfg
 //	go run ./examples/relay sweep examples/relay/jamming.sweep --out jamming
 package main
 

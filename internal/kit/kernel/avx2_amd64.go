@@ -52,3 +52,9 @@ func hearAVX2(dst *int32, bundles *float64, places []int32, ear *float64) int
 
 //go:noescape
 func sumsAVX2(s *float64, bundles *float64, places []int32)
+
+//go:noescape
+func pierceAVX2(hits *uint8, solids *float32, ways *float32, n int)
+
+//go:noescape
+func grazeAVX2(points *float64, solids *float64, sights *int32, n int, pad float64, longest float64) (hit uint64, open uint64)

@@ -1614,3 +1614,376 @@ close:
 	VMULPD       Y11, Y10, Y10
 	VADDPD       Y10, Y9, Y9
 	JMP          next
+
+// func pierceAVX2(hits *uint8, solids *float32, ways *float32, n int)
+// Requires: AVX, AVX2
+TEXT ·pierceAVX2(SB), NOSPLIT, $0-32
+	MOVQ         hits+0(FP), AX
+	MOVQ         ways+16(FP), CX
+	MOVQ         n+24(FP), DX
+	MOVQ         solids+8(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x3f800000, SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x5d5e0b6b, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0xdd5e0b6b, SI
+	VMOVD        SI, X3
+	VPBROADCASTD X3, Y3
+
+way:
+	VBROADCASTSS (CX), Y6
+	VRCPPS       Y6, Y5
+	VMINPS       Y2, Y5, Y5
+	VMAXPS       Y3, Y5, Y5
+	VMULPS       (BX), Y5, Y4
+	VMULPS       96(BX), Y5, Y5
+	VMINPS       Y4, Y5, Y7
+	VMAXPS       Y4, Y5, Y5
+	VMAXPS       Y0, Y7, Y4
+	VMINPS       Y1, Y5, Y5
+	VMULPS       192(BX), Y6, Y7
+	VMULPS       Y6, Y6, Y6
+	VBROADCASTSS 4(CX), Y8
+	VRCPPS       Y8, Y10
+	VMINPS       Y2, Y10, Y10
+	VMAXPS       Y3, Y10, Y10
+	VMULPS       32(BX), Y10, Y9
+	VMULPS       128(BX), Y10, Y10
+	VMINPS       Y9, Y10, Y11
+	VMAXPS       Y9, Y10, Y10
+	VMAXPS       Y11, Y4, Y4
+	VMINPS       Y10, Y5, Y5
+	VMULPS       224(BX), Y8, Y11
+	VADDPS       Y11, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	VADDPS       Y8, Y6, Y6
+	VBROADCASTSS 8(CX), Y8
+	VRCPPS       Y8, Y10
+	VMINPS       Y2, Y10, Y10
+	VMAXPS       Y3, Y10, Y10
+	VMULPS       64(BX), Y10, Y9
+	VMULPS       160(BX), Y10, Y10
+	VMINPS       Y9, Y10, Y11
+	VMAXPS       Y9, Y10, Y10
+	VMAXPS       Y11, Y4, Y4
+	VMINPS       Y10, Y5, Y5
+	VMULPS       256(BX), Y8, Y11
+	VADDPS       Y11, Y7, Y7
+	VMULPS       Y8, Y8, Y8
+	VMULPS       288(BX), Y8, Y8
+	VADDPS       Y8, Y6, Y6
+	VRCPPS       Y6, Y8
+	VMINPS       Y2, Y8, Y8
+	VMAXPS       Y3, Y8, Y8
+	VMULPS       Y7, Y8, Y8
+	VMAXPS       Y4, Y8, Y8
+	VMINPS       Y5, Y8, Y8
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y7, Y7, Y7
+	VSUBPS       Y7, Y6, Y6
+	VMULPS       Y8, Y6, Y6
+	VADDPS       320(BX), Y6, Y6
+	VCMPPS       $0x02, Y0, Y6, Y6
+	VCMPPS       $0x02, Y5, Y4, Y4
+	VANDPS       Y4, Y6, Y6
+	VMOVMSKPS    Y6, SI
+	MOVB         SI, (AX)
+	INCQ         AX
+	ADDQ         $0x0c, CX
+	DECQ         DX
+	JG           way
+	VZEROUPPER
+	RET
+
+// func grazeAVX2(points *float64, solids *float64, sights *int32, n int, pad float64, longest float64) (hit uint64, open uint64)
+// Requires: AVX, AVX2, BMI2
+TEXT ·grazeAVX2(SB), NOSPLIT, $608-64
+	MOVQ         points+0(FP), AX
+	MOVQ         solids+8(FP), CX
+	MOVQ         sights+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         $0x0000000000000000, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPD      Y0, (SP)
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPD      Y0, 32(SP)
+	MOVQ         $0x5f138d352e5096af, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPD      Y0, 64(SP)
+	MOVQ         $0xdf138d352e5096af, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPD      Y0, 96(SP)
+	MOVQ         $0x01a56e1fc2f8f359, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPD      Y0, 128(SP)
+	VPCMPEQQ     Y0, Y0, Y0
+	VPSRLQ       $0x01, Y0, Y0
+	VMOVUPD      Y0, 160(SP)
+	VBROADCASTSD pad+32(FP), Y0
+	VMOVUPD      Y0, 192(SP)
+	VBROADCASTSD longest+40(FP), Y0
+	VMOVUPD      Y0, 224(SP)
+	XORQ         SI, SI
+	XORQ         DI, DI
+	XORQ         R8, R8
+
+sights:
+	MOVL           (DX), R9
+	SHLQ           $0x05, R9
+	VBROADCASTF128 (AX)(R9*1), Y0
+	VBROADCASTF128 16(AX)(R9*1), Y1
+	MOVL           32(DX), R9
+	SHLQ           $0x05, R9
+	VINSERTF128    $0x01, (AX)(R9*1), Y0, Y0
+	VINSERTF128    $0x01, 16(AX)(R9*1), Y1, Y1
+	MOVL           16(DX), R9
+	SHLQ           $0x05, R9
+	VBROADCASTF128 (AX)(R9*1), Y2
+	VBROADCASTF128 16(AX)(R9*1), Y3
+	MOVL           48(DX), R9
+	SHLQ           $0x05, R9
+	VINSERTF128    $0x01, (AX)(R9*1), Y2, Y2
+	VINSERTF128    $0x01, 16(AX)(R9*1), Y3, Y3
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VUNPCKLPD      Y3, Y1, Y2
+	VUNPCKHPD      Y3, Y1, Y1
+	MOVL           4(DX), R9
+	SHLQ           $0x05, R9
+	VBROADCASTF128 (AX)(R9*1), Y1
+	VBROADCASTF128 16(AX)(R9*1), Y3
+	MOVL           36(DX), R9
+	SHLQ           $0x05, R9
+	VINSERTF128    $0x01, (AX)(R9*1), Y1, Y1
+	VINSERTF128    $0x01, 16(AX)(R9*1), Y3, Y3
+	MOVL           20(DX), R9
+	SHLQ           $0x05, R9
+	VBROADCASTF128 (AX)(R9*1), Y5
+	VBROADCASTF128 16(AX)(R9*1), Y6
+	MOVL           52(DX), R9
+	SHLQ           $0x05, R9
+	VINSERTF128    $0x01, (AX)(R9*1), Y5, Y5
+	VINSERTF128    $0x01, 16(AX)(R9*1), Y6, Y6
+	VUNPCKLPD      Y5, Y1, Y7
+	VUNPCKHPD      Y5, Y1, Y1
+	VUNPCKLPD      Y6, Y3, Y5
+	VUNPCKHPD      Y6, Y3, Y3
+	VSUBPD         Y4, Y7, Y7
+	VMOVUPD        Y7, 256(SP)
+	VMOVUPD        32(SP), Y3
+	VDIVPD         Y7, Y3, Y3
+	VMINPD         64(SP), Y3, Y3
+	VMAXPD         96(SP), Y3, Y3
+	VMOVUPD        Y3, 288(SP)
+	VSUBPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 320(SP)
+	VMOVUPD        32(SP), Y3
+	VDIVPD         Y1, Y3, Y3
+	VMINPD         64(SP), Y3, Y3
+	VMAXPD         96(SP), Y3, Y3
+	VMOVUPD        Y3, 352(SP)
+	VSUBPD         Y2, Y5, Y5
+	VMOVUPD        Y5, 384(SP)
+	VMOVUPD        32(SP), Y3
+	VDIVPD         Y5, Y3, Y3
+	VMINPD         64(SP), Y3, Y3
+	VMAXPD         96(SP), Y3, Y3
+	VMOVUPD        Y3, 416(SP)
+	MOVL           8(DX), R9
+	SHLQ           $0x06, R9
+	VBROADCASTF128 (CX)(R9*1), Y3
+	VBROADCASTF128 16(CX)(R9*1), Y6
+	MOVL           40(DX), R9
+	SHLQ           $0x06, R9
+	VINSERTF128    $0x01, (CX)(R9*1), Y3, Y3
+	VINSERTF128    $0x01, 16(CX)(R9*1), Y6, Y6
+	MOVL           24(DX), R9
+	SHLQ           $0x06, R9
+	VBROADCASTF128 (CX)(R9*1), Y8
+	VBROADCASTF128 16(CX)(R9*1), Y9
+	MOVL           56(DX), R9
+	SHLQ           $0x06, R9
+	VINSERTF128    $0x01, (CX)(R9*1), Y8, Y8
+	VINSERTF128    $0x01, 16(CX)(R9*1), Y9, Y9
+	VUNPCKLPD      Y8, Y3, Y10
+	VUNPCKHPD      Y8, Y3, Y3
+	VUNPCKLPD      Y9, Y6, Y8
+	VUNPCKHPD      Y9, Y6, Y6
+	VSUBPD         Y4, Y10, Y10
+	VMOVUPD        Y10, 448(SP)
+	VSUBPD         Y0, Y3, Y3
+	VMOVUPD        Y3, 480(SP)
+	VSUBPD         Y2, Y8, Y8
+	VMOVUPD        Y8, 512(SP)
+	VMOVUPD        Y6, 544(SP)
+	VMULPD         Y7, Y7, Y0
+	VMULPD         Y1, Y1, Y2
+	VADDPD         Y0, Y2, Y0
+	VMULPD         Y5, Y5, Y2
+	VADDPD         Y2, Y0, Y2
+	VCMPPD         $0x0e, 224(SP), Y2, Y2
+	VMULPD         Y6, Y5, Y4
+	VMULPD         Y8, Y4, Y5
+	VMULPD         Y10, Y7, Y6
+	VMULPD         Y3, Y1, Y1
+	VADDPD         Y6, Y1, Y1
+	VADDPD         Y5, Y1, Y1
+	VMULPD         Y4, Y4, Y3
+	VADDPD         Y3, Y0, Y0
+	VADDPD         128(SP), Y0, Y0
+	VDIVPD         Y0, Y1, Y0
+	VMOVUPD        Y0, 576(SP)
+	MOVL           8(DX), R9
+	SHLQ           $0x06, R9
+	VBROADCASTF128 32(CX)(R9*1), Y0
+	VBROADCASTF128 48(CX)(R9*1), Y1
+	MOVL           40(DX), R9
+	SHLQ           $0x06, R9
+	VINSERTF128    $0x01, 32(CX)(R9*1), Y0, Y0
+	VINSERTF128    $0x01, 48(CX)(R9*1), Y1, Y1
+	MOVL           24(DX), R9
+	SHLQ           $0x06, R9
+	VBROADCASTF128 32(CX)(R9*1), Y3
+	VBROADCASTF128 48(CX)(R9*1), Y4
+	MOVL           56(DX), R9
+	SHLQ           $0x06, R9
+	VINSERTF128    $0x01, 32(CX)(R9*1), Y3, Y3
+	VINSERTF128    $0x01, 48(CX)(R9*1), Y4, Y4
+	VUNPCKLPD      Y3, Y0, Y5
+	VUNPCKHPD      Y3, Y0, Y0
+	VUNPCKLPD      Y4, Y1, Y3
+	VUNPCKHPD      Y4, Y1, Y1
+	VMOVUPD        (SP), Y4
+	VMOVUPD        32(SP), Y6
+	VMOVUPD        288(SP), Y7
+	VMULPD         448(SP), Y7, Y7
+	VSUBPD         192(SP), Y5, Y8
+	VMOVUPD        288(SP), Y9
+	VANDPD         160(SP), Y9, Y9
+	VMULPD         Y8, Y9, Y8
+	VSUBPD         Y8, Y7, Y9
+	VMAXPD         Y9, Y4, Y4
+	VADDPD         Y8, Y7, Y7
+	VMINPD         Y7, Y6, Y6
+	VMOVUPD        352(SP), Y7
+	VMULPD         480(SP), Y7, Y7
+	VSUBPD         192(SP), Y0, Y8
+	VMOVUPD        352(SP), Y9
+	VANDPD         160(SP), Y9, Y9
+	VMULPD         Y8, Y9, Y8
+	VSUBPD         Y8, Y7, Y9
+	VMAXPD         Y9, Y4, Y4
+	VADDPD         Y8, Y7, Y7
+	VMINPD         Y7, Y6, Y6
+	VMOVUPD        416(SP), Y7
+	VMULPD         512(SP), Y7, Y7
+	VSUBPD         192(SP), Y3, Y8
+	VMOVUPD        416(SP), Y9
+	VANDPD         160(SP), Y9, Y9
+	VMULPD         Y8, Y9, Y8
+	VSUBPD         Y8, Y7, Y9
+	VMAXPD         Y9, Y4, Y4
+	VADDPD         Y8, Y7, Y7
+	VMINPD         Y7, Y6, Y6
+	VMAXPD         576(SP), Y4, Y7
+	VMINPD         Y6, Y7, Y7
+	VSUBPD         192(SP), Y1, Y8
+	VMULPD         Y8, Y8, Y8
+	VCMPPD         $0x02, Y6, Y4, Y4
+	VMULPD         256(SP), Y7, Y6
+	VSUBPD         448(SP), Y6, Y6
+	VMULPD         Y6, Y6, Y6
+	VSUBPD         Y6, Y8, Y8
+	VMULPD         320(SP), Y7, Y6
+	VSUBPD         480(SP), Y6, Y6
+	VMULPD         Y6, Y6, Y6
+	VSUBPD         Y6, Y8, Y8
+	VMULPD         384(SP), Y7, Y6
+	VSUBPD         512(SP), Y6, Y6
+	VMULPD         544(SP), Y6, Y6
+	VMULPD         Y6, Y6, Y6
+	VSUBPD         Y6, Y8, Y8
+	VMOVUPD        (SP), Y6
+	VCMPPD         $0x02, Y8, Y6, Y8
+	VANDPD         Y8, Y4, Y4
+	VANDNPD        Y4, Y2, Y4
+	VMOVUPD        (SP), Y6
+	VMOVUPD        32(SP), Y7
+	VMOVUPD        288(SP), Y8
+	VMULPD         448(SP), Y8, Y8
+	VADDPD         192(SP), Y5, Y5
+	VMOVUPD        288(SP), Y9
+	VANDPD         160(SP), Y9, Y9
+	VMULPD         Y5, Y9, Y5
+	VSUBPD         Y5, Y8, Y9
+	VMAXPD         Y9, Y6, Y6
+	VADDPD         Y5, Y8, Y5
+	VMINPD         Y5, Y7, Y7
+	VMOVUPD        352(SP), Y5
+	VMULPD         480(SP), Y5, Y5
+	VADDPD         192(SP), Y0, Y0
+	VMOVUPD        352(SP), Y8
+	VANDPD         160(SP), Y8, Y8
+	VMULPD         Y0, Y8, Y0
+	VSUBPD         Y0, Y5, Y8
+	VMAXPD         Y8, Y6, Y6
+	VADDPD         Y0, Y5, Y0
+	VMINPD         Y0, Y7, Y7
+	VMOVUPD        416(SP), Y0
+	VMULPD         512(SP), Y0, Y0
+	VADDPD         192(SP), Y3, Y3
+	VMOVUPD        416(SP), Y5
+	VANDPD         160(SP), Y5, Y5
+	VMULPD         Y3, Y5, Y3
+	VSUBPD         Y3, Y0, Y5
+	VMAXPD         Y5, Y6, Y6
+	VADDPD         Y3, Y0, Y0
+	VMINPD         Y0, Y7, Y7
+	VMAXPD         576(SP), Y6, Y0
+	VMINPD         Y7, Y0, Y0
+	VADDPD         192(SP), Y1, Y1
+	VMULPD         Y1, Y1, Y1
+	VCMPPD         $0x02, Y7, Y6, Y6
+	VMULPD         256(SP), Y0, Y3
+	VSUBPD         448(SP), Y3, Y3
+	VMULPD         Y3, Y3, Y3
+	VSUBPD         Y3, Y1, Y1
+	VMULPD         320(SP), Y0, Y3
+	VSUBPD         480(SP), Y3, Y3
+	VMULPD         Y3, Y3, Y3
+	VSUBPD         Y3, Y1, Y1
+	VMULPD         384(SP), Y0, Y0
+	VSUBPD         512(SP), Y0, Y0
+	VMULPD         544(SP), Y0, Y0
+	VMULPD         Y0, Y0, Y0
+	VSUBPD         Y0, Y1, Y1
+	VMOVUPD        (SP), Y0
+	VCMPPD         $0x02, Y1, Y0, Y1
+	VANDPD         Y1, Y6, Y6
+	VORPD          Y2, Y6, Y6
+	VANDNPD        Y6, Y4, Y6
+	VMOVMSKPD      Y4, R9
+	SHLXQ          R8, R9, R9
+	ORQ            R9, SI
+	VMOVMSKPD      Y6, R9
+	SHLXQ          R8, R9, R9
+	ORQ            R9, DI
+	ADDQ           $0x40, DX
+	ADDQ           $0x04, R8
+	CMPQ           R8, BX
+	JL             sights
+	MOVQ           SI, hit+48(FP)
+	MOVQ           DI, open+56(FP)
+	VZEROUPPER
+	RET

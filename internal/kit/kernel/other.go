@@ -47,3 +47,7 @@ func spreadAVX2(_ *float64, _ *int64, _ *uint8, _ []int32, _, _ *float64, _ floa
 }
 
 func overlapsAVX2(*float64, []int32, *float64, *int64, int64, float64, float64) { panic(unreachable) }
+
+func pierceAVX2(*uint8, *float32, *float32, int) { panic(unreachable) }
+
+func grazeAVX2(_, _ *float64, _ *int32, _ int, _, _ float64) (uint64, uint64) { panic(unreachable) }

@@ -51,6 +51,7 @@ type Index struct {
 	lists   []list
 	rows    []row // of a directed index, by ID
 	listed  atomic.Int64
+	builds  int64
 	workers []worker
 
 	measureTask, boundTask, binTask, placeTask, sweepTask func(task, worker int)

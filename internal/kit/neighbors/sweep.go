@@ -9,6 +9,7 @@ import (
 
 // build makes the lists anew. It gives up once their memory is refused.
 func (ix *Index) build() error {
+	ix.builds++
 	ix.reach = float64((ix.least + ix.skin.width) * floatRoom)
 	ix.layOut(ix.extent(), len(ix.points))
 	ix.sort()

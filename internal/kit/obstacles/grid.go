@@ -2,7 +2,6 @@ package obstacles
 
 import (
 	"math"
-	"slices"
 
 	"github.com/retick/retick/dmath"
 )
@@ -22,21 +21,23 @@ type grid struct {
 	perMetre float64
 	count    [3]int
 	reach    float64
+	round    bool
 	start    []int32 // of each cell's part of ids
 	ids      []int32
 	all      []int32
 }
 
 // newGrid makes a grid whose reach is at least least, and near wanted if that suits the shapes' spacing.
-func newGrid(shapes []Shape, world World, least, wanted float64) grid {
-	g := grid{all: make([]int32, len(shapes))}
+// A round one lists only the shapes within reach as the crow flies.
+func newGrid(shapes []Shape, world World, least, wanted float64, round bool) grid {
+	g := grid{round: round, all: make([]int32, len(shapes))}
 	for i := range g.all {
 		g.all[i] = int32(i)
 	}
 	extent := g.enclose(shapes, world)
 	mostCells, mostEntries := float64(cellsPerShape*len(shapes)), entriesPerShape*len(shapes)+4096
-	for width := max(longest(extent)/mostCells, least); ; width *= 1.25 {
-		g.perMetre, g.reach = 1/width, max(least, min(max(wanted*1.01, width/2), width))
+	for width := max(longest(extent)/mostCells, least/3); ; width *= 1.25 {
+		g.perMetre, g.reach = 1/width, max(least, min(max(wanted*1.2, width/2), width*1.25))
 		cells := 1.0
 		for axis := range g.count {
 			g.count[axis] = int(*component(&extent, axis)/width) + 1
@@ -128,7 +129,10 @@ func (g *grid) eachCell(s *Shape, visit func(cell int)) {
 	for z := low[2]; z <= high[2]; z++ {
 		for y := low[1]; y <= high[1]; y++ {
 			for x := low[0]; x <= high[0]; x++ {
-				visit((z*g.count[1]+y)*g.count[0] + x)
+				center := dmath.Vec3{X: float64(x) + 0.5, Y: float64(y) + 0.5, Z: float64(z) + 0.5}.Div(g.perMetre).Add(g.origin)
+				if !g.round || s.within(&center, g.reach, 0.501/g.perMetre) {
+					visit((z*g.count[1]+y)*g.count[0] + x)
+				}
 			}
 		}
 	}
@@ -139,27 +143,6 @@ func (g *grid) near(p dmath.Vec3) []int32 {
 	x, y, z := g.place(p)
 	cell := (z*g.count[1]+y)*g.count[0] + x
 	return g.ids[g.start[cell]:g.start[cell+1]]
-}
-
-// any reports whether test holds for one of the shapes that may touch a box. It may ask of a shape more than once.
-func (g *grid) any(box *Shape, test func(id int32) bool) bool {
-	// Each cell lists all within reach of it, so the cells of a box that is smaller by that much will do.
-	room := dmath.Mul(g.reach, 0.999)
-	half := dmath.Vec3{X: max(box.Half.X-room, 0), Y: max(box.Half.Y-room, 0), Z: max(box.Half.Z-room, 0)}
-	x0, y0, z0 := g.place(box.Center.Sub(half))
-	x1, y1, z1 := g.place(box.Center.Add(half))
-	if (x1-x0+1)*(y1-y0+1)*(z1-z0+1) > len(g.all) {
-		return slices.ContainsFunc(g.all, test)
-	}
-	for z := z0; z <= z1; z++ {
-		for y := y0; y <= y1; y++ {
-			row := (z*g.count[1] + y) * g.count[0]
-			if slices.ContainsFunc(g.ids[g.start[row+x0]:g.start[row+x1+1]], test) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // A path is a segment, cut into equal pieces from t = start on.

@@ -8,9 +8,11 @@
 package obstacles
 
 import (
+	"iter"
 	"math"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/kernel"
 )
 
 // Boundary is what the faces of the world do to a path.
@@ -31,13 +33,16 @@ type World struct {
 }
 
 // BytesPerShape is for memory estimates.
-const BytesPerShape = 64 + 4*(cellsPerShape+entriesPerShape)
+const BytesPerShape = 128 + 8*(cellsPerShape+entriesPerShape)
 
 // Set is the obstacles of one world. Its queries may run at the same time.
 type Set struct {
 	world  World
 	shapes []Shape
 	grid   grid
+	// These are made when fans are first expected.
+	wide   grid
+	solids []kernel.Solid
 	// skin is the gap that a bounce leaves, far above the rounding of any coordinate of a shape.
 	skin float64
 	// extent is the largest x or y of any shape, either way.
@@ -80,7 +85,7 @@ func (s *Set) Outside() (n int) {
 // Expect readies the set for spheres up to that radius. The usual length of a segment affects only speed.
 func (s *Set) Expect(radius, length float64) {
 	if pad := radius + dmath.Mul(4, s.skin); s.grid.reach < pad+pad {
-		s.grid = newGrid(s.shapes, s.world, pad+pad, length/2)
+		s.grid = newGrid(s.shapes, s.world, pad+pad, length/2, false)
 	}
 }
 
@@ -108,22 +113,6 @@ func (s *Set) Holds(p dmath.Vec3) bool {
 	return true
 }
 
-// Nears reports whether a shape may lie within pad of a segment. It never misses one, so where it
-// reports false, every segment whose ends are within pad of these is clear.
-func (s *Set) Nears(from, offset dmath.Vec3, pad float64) bool {
-	pad += dmath.Mul(4, s.skin)
-	half := offset.Scale(0.5)
-	bounds := Shape{Center: from.Add(half), Half: dmath.Vec3{X: math.Abs(half.X) + pad, Y: math.Abs(half.Y) + pad, Z: math.Abs(half.Z) + pad}}
-	far := dmath.Vec3{X: math.Abs(bounds.Center.X), Y: math.Abs(bounds.Center.Y), Z: math.Abs(bounds.Center.Z)}.Add(bounds.Half)
-	if s.world.Boundary == Periodic && !s.world.holds(far) {
-		return true
-	}
-	return s.grid.any(&bounds, func(id int32) bool {
-		shape := &s.shapes[id]
-		return !shape.apart(&bounds.Center, &bounds.Half) && shape.span(from, offset, pad).touches()
-	})
-}
-
 // Blocks reports whether any shape lies on a segment.
 func (s *Set) Blocks(from, offset dmath.Vec3) bool {
 	return math.IsInf(s.cross(from, offset, true), 1)
@@ -133,15 +122,27 @@ func (s *Set) Blocks(from, offset dmath.Vec3) bool {
 func (s *Set) LossDB(from, offset dmath.Vec3) float64 { return s.cross(from, offset, false) }
 
 func (s *Set) cross(from, offset dmath.Vec3, opaque bool) (loss float64) {
-	for legs := 0; s.world.Boundary == Periodic && legs < mostLegs && !s.world.holds(from.Add(offset)); legs++ {
-		t, axis := s.world.face(from, offset)
-		if axis < 0 {
-			break
-		}
-		loss += s.crossWithin(from, offset.Scale(t), opaque)
-		from, offset = s.world.across(from.Add(offset.Scale(t)), offset, axis), offset.Scale(1-t)
+	for from, leg := range s.world.legs(from, offset) {
+		loss += s.crossWithin(from, leg, opaque)
 	}
-	return loss + s.crossWithin(from, offset, opaque)
+	return loss
+}
+
+// legs yields the start and the offset of each part of a segment between the periodic faces that it passes.
+func (w World) legs(from, offset dmath.Vec3) iter.Seq2[dmath.Vec3, dmath.Vec3] {
+	return func(yield func(from, leg dmath.Vec3) bool) {
+		for legs := 0; w.Boundary == Periodic && legs < mostLegs && !w.holds(from.Add(offset)); legs++ {
+			t, axis := w.face(from, offset)
+			if axis < 0 {
+				break
+			}
+			if !yield(from, offset.Scale(t)) {
+				return
+			}
+			from, offset = w.across(from.Add(offset.Scale(t)), offset, axis), offset.Scale(1-t)
+		}
+		yield(from, offset)
+	}
 }
 
 func (s *Set) crossWithin(from, offset dmath.Vec3, opaque bool) (loss float64) {
@@ -184,6 +185,10 @@ func (s *Set) Cast(from, direction dmath.Vec3, reach float64) float64 {
 		}
 	}
 	return reach
+}
+
+func absolute(v dmath.Vec3) dmath.Vec3 {
+	return dmath.Vec3{X: math.Abs(v.X), Y: math.Abs(v.Y), Z: math.Abs(v.Z)}
 }
 
 func longest(v dmath.Vec3) float64 { return max(math.Abs(v.X), math.Abs(v.Y), math.Abs(v.Z)) }

@@ -2,9 +2,11 @@ package obstacles
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/rng"
 	"github.com/retick/retick/space"
 )
@@ -175,23 +177,43 @@ func TestASeamIsSolidAndASurfaceIsNot(t *testing.T) {
 	}
 }
 
-func TestNearsMissesNoSegmentWithinItsPad(t *testing.T) {
-	for seed := range int64(8) {
+func TestAForecastHoldsForEverySegmentWithinItsPad(t *testing.T) {
+	for seed := range int64(12) {
 		r := rng.NewKey(seed).Stream()
-		set, cleared := clutter(r, 100, []Boundary{Open, Periodic}[seed%2]), 0
-		for range 2000 {
-			from, offset, pad := within(r, 20), within(r, []float64{1, 8}[r.IntN(2)]), []float64{0, 0.3, 3}[r.IntN(3)]
-			if set.Nears(from, offset, pad) {
-				continue
+		box, reach, pad := space.Box{Half: 20, Periodic: seed%2 == 1}, []float64{3, 9}[seed/2%2], []float64{0, 0.1, 0.5}[seed/4]
+		set, seen, fan := clutter(r, 400, []Boundary{Open, Periodic}[seed%2]), map[Forecast]int{}, new(Fan)
+		set.ExpectFans(reach, pad)
+		for range 150 {
+			from, ends := within(r, 20), make([]vec, 70)
+			set.Open(fan, from, reach, pad)
+			for i := range ends {
+				way := r.Unit3().Scale(r.Range(0, reach))
+				*component(&way, i%3) *= float64(min(i%4, 1))
+				ends[i] = box.Wrap(from.Add(way))
+				fan.Add(way)
 			}
-			cleared++
-			shift, turn := r.Unit3().Scale(pad), r.Unit3().Scale(pad)
-			if set.Blocks(from.Add(shift), offset.Add(turn).Sub(shift)) {
-				t.Fatalf("seed %d: a segment within %g of %v + %v is blocked", seed, pad, from, offset)
+			shadows := fan.Foresee()
+			for i, end := range ends {
+				a, b := box.Wrap(from.Add(r.Unit3().Scale(pad))), box.Wrap(end.Add(r.Unit3().Scale(pad)))
+				blocked := false
+				for ; len(shadows) > 0 && int(shadows[0].Way) == i; shadows = shadows[1:] {
+					forecast := shadows[0].Forecast
+					blocks := set.BlocksGiven(forecast, a, box.Offset(a, b))
+					if blocked = blocked || blocks; forecast >= 0 {
+						sights := slices.Repeat([]kernel.Sight{{B: 1, Solid: int32(forecast)}}, 5)
+						if hit, open := set.Graze([]kernel.Point{{Vec3: a}, {Vec3: b}}, sights, reach); open&1 == 0 && (hit&1 == 1) != blocks || open>>4 != 1 {
+							t.Fatalf("seed %d: Graze is wrong from %v to %v", seed, a, b)
+						}
+					}
+					seen[min(shadows[0].Forecast, 0)]++
+				}
+				if blocked != set.Blocks(a, box.Offset(a, b)) {
+					t.Fatalf("seed %d: the forecast is wrong from %v to %v", seed, a, b)
+				}
 			}
 		}
-		if cleared < 500 {
-			t.Errorf("seed %d: only %d segments are clear", seed, cleared)
+		if seen[Blocked] < 100 || seen[0] == 0 || seen[Unknown] > 0 {
+			t.Errorf("seed %d: the forecasts were %v", seed, seen)
 		}
 	}
 }

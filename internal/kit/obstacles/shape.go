@@ -65,6 +65,26 @@ func (s *Shape) apart(center, half *dmath.Vec3) bool {
 		kernel.OneIf(math.Abs(center.Z-s.Center.Z) > half.Z+s.Half.Z) != 0
 }
 
+// within reports whether the shape's bounds, grown by pad, come within a distance of a point.
+func (s *Shape) within(p *dmath.Vec3, distance, pad float64) bool {
+	beyond := func(d, half float64) float64 {
+		d = math.Abs(d) - half - pad
+		return math.Float64frombits(math.Float64bits(d) &^ uint64(int64(math.Float64bits(d))>>63)) // At least 0, without a branch.
+	}
+	h := dmath.Vec3{X: beyond(p.X-s.Center.X, s.Half.X), Y: beyond(p.Y-s.Center.Y, s.Half.Y), Z: beyond(p.Z-s.Center.Z, s.Half.Z)}
+	return h.Dot(h) <= distance*distance
+}
+
+// blocks is what [Set.Blocks] finds of one shape, to the last bit.
+func (s *Shape) blocks(from, offset dmath.Vec3) bool {
+	if !s.span(from, offset, 0).touches() {
+		return false
+	}
+	half := offset.Scale(0.5)
+	center, half := from.Add(half), absolute(half)
+	return !s.apart(&center, &half)
+}
+
 // A span is the values of t for which from + t*offset lies in something. It is empty unless enter <= exit.
 type span struct{ enter, exit float64 }
 

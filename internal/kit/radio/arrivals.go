@@ -38,6 +38,9 @@ func (r *Radio) arrive(age int, velocities bool) (err error) {
 	} else {
 		r.focus(&r.due, age)
 		err = r.arriving.Update(r.due.slot.Position, r.due.slot.Range, r.due.sentAt)
+		if err == nil {
+			r.cuts.link(r.due.sentAt, r.arriving)
+		}
 		_, ids := r.arriving.Sorted()
 		places = len(ids)
 	}
@@ -106,13 +109,16 @@ func (r *Radio) arrived(l *Listener, agent int32, meter bool) []int32 {
 	}
 	l.places = sized(l.places, len(row)+kernel.Slack)
 	places := ear.Hear(l.places, r.bundles, row)
-	if len(due.stations) == 0 && r.Obstacles == nil {
+	if r.Obstacles != nil {
+		places = r.unblocked(place, places)
+	}
+	if len(due.stations) == 0 {
 		return places
 	}
 	return slices.DeleteFunc(places, func(place int32) bool {
 		b := &r.bundles[place]
 		offset := r.Box.Offset(ear.At, b.Position)
-		return !due.offers(b.ID, agent, offset.Dot(offset)) || r.blocks(due.slot, b.ID, agent)
+		return !due.offers(b.ID, agent, offset.Dot(offset))
 	})
 }
 

@@ -13,6 +13,7 @@ func (r *Radio) sendOnLinks(agents *Agents, joules float64) error {
 	if err := r.insist(func() error { return r.sending.Update(agents.Position, slot.Range, r.now) }); err != nil {
 		return err
 	}
+	r.shadows.update(r)
 	r.noSquares = kernel.NewSum(r.sending.Limit())
 	squares := r.noSquares
 	for i := range r.workers {
@@ -20,6 +21,7 @@ func (r *Radio) sendOnLinks(agents *Agents, joules float64) error {
 		w.attempted, w.blocked, w.carried, w.squares = 0, 0, 0, squares
 	}
 	r.team.Parallel(r.sending.Tasks(), r.sendTask)
+	r.keepCuts()
 	var attempted, blocked int64
 	for i := range r.workers {
 		w := &r.workers[i]
@@ -91,11 +93,11 @@ var batches = sync.Pool{New: func() any { return new(kernel.Batch) }}
 func (r *Radio) send(task, worker int) {
 	w, pairs := &r.workers[worker], batches.Get().(*kernel.Batch)
 	alike := r.turns.All() && len(r.stations) == 0 // Both directions then cost the same.
-	for scan := r.sending.Scan(task); scan.Next(pairs); {
+	for scan, batch := r.sending.Scan(task), 0; scan.Next(pairs); batch++ {
 		var offered, blocked kernel.Mask
 		var squares kernel.Sum
 		if r.Obstacles != nil {
-			blocked = r.blockedPairs(pairs)
+			blocked = r.blockedPairs(w, task, batch, pairs)
 		}
 		for _, d := range [...]direction{fromA, fromB} {
 			if d == fromA || !alike {

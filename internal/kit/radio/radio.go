@@ -97,6 +97,8 @@ type Radio struct {
 	arrivals
 	inbox
 	audit
+	shadows shadows
+	cuts    cuts
 
 	// What the tasks under way work on.
 	focused
@@ -108,6 +110,7 @@ type Radio struct {
 type worker struct {
 	attempted, blocked, carried int64
 	squares                     kernel.Sum
+	cuts                        []cut
 	listener                    Listener
 	_                           [32]byte // Keeps workers off each other's cache lines.
 }
@@ -115,7 +118,7 @@ type worker struct {
 // New returns the radio of a state, whose slots it empties.
 func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
 	r := &Radio{Fixed: fixed, state: state, team: team, workers: make([]worker, team.Workers())}
-	r.views.Room, r.audit.account.Room = fixed.Room, fixed.Room
+	r.views.Room, r.audit.account.Room, r.cuts.account.Room = fixed.Room, fixed.Room, fixed.Room
 	if fixed.Shared {
 		r.medium = &medium{Channel: channel.New(team, fixed.Room)}
 	} else {
@@ -139,6 +142,7 @@ func (r *Radio) Empty() {
 // forget outdates all that was worked out from the slots.
 func (r *Radio) forget() {
 	r.valid = false
+	r.cuts.forget()
 	if r.Shared {
 		r.medium.forget()
 	}
@@ -162,6 +166,8 @@ func (r *Radio) Shed() {
 		r.medium.drop()
 	} else {
 		r.arriving.Release()
+		r.shadows.drop()
+		r.dropCuts()
 	}
 }
 

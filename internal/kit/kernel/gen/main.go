@@ -26,6 +26,8 @@ func main() {
 	overlaps()
 	hear()
 	sums()
+	pierce()
+	graze()
 	Generate()
 }
 
