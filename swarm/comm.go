@@ -171,7 +171,7 @@ func (e *engine) channelWarnings() (all []string) {
 	}
 	all = settings.Warnings(e.bundleBits(e.messageSize), e.reach, strongest, box, p.Dims)
 	for _, k := range e.kinds {
-		if k.jams && e.jamReach(&k) > settings.InterferenceRange && settings.InterferenceRange < 2*e.span() {
+		if k.jams && e.jamReach(&k) > settings.InterferenceRange && settings.InterferenceRange < p.longestDistance() {
 			all = append(all, fmt.Sprintf("comm_interference_range cuts off the jamming of the kind %s at %g m, though it is over the noise out to %.3g m; raise it",
 				k.name, settings.InterferenceRange, e.jamReach(&k)))
 		}

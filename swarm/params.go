@@ -178,3 +178,12 @@ func (p *params) farthest() float64 {
 }
 
 func (p *params) shared() bool { return p.CommChannel == "shared" }
+
+// longestDistance is how far apart two agents can be.
+func (p *params) longestDistance() float64 {
+	diagonal := float64(p.farthest() * math.Sqrt(float64(p.Dims)))
+	if p.Boundary == "periodic" {
+		return diagonal
+	}
+	return diagonal + diagonal
+}
