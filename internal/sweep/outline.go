@@ -13,7 +13,7 @@ import (
 func (s *Study) axis(k *Key) report.Axis {
 	a := report.Axis{Name: k.Name, Numeric: k.kind != sim.TextColumn}
 	if p, _ := s.model.Describe().Param(k.Name); !k.Own {
-		a.Unit = p.Unit
+		a.Unit, a.Seed = p.Unit, p.Seed
 	}
 	for _, value := range k.Values {
 		a.Values = append(a.Values, k.shown(value))

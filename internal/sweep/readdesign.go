@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -16,7 +17,7 @@ import (
 )
 
 // remarkColumns may stand in a table of points without being keys.
-var remarkColumns = []string{"sample", "run", "id", "index", "name", "label", "note", "notes", "comment", "unnamed:_0", "__index_level_0__"}
+var remarkColumns = []string{"sample", "run", "id", "index", "name", "label", "note", "notes", "comment", "comments", "remarks", "unnamed:_0", "__index_level_0__"}
 
 func (r *reader) readDesign() {
 	s, set := r.later["design"]
@@ -70,7 +71,8 @@ func (r *reader) wantedPoints() table.Wanted {
 		case slices.Contains(remarkColumns, name):
 			return "", false, nil
 		}
-		return "", false, fmt.Errorf("%.40q is not a key of %s%s", typed, r.Model, suggest.Hint(name, names))
+		hint := cmp.Or(suggest.Hint(name, names), `; remove the column, or name it "note"`)
+		return "", false, fmt.Errorf("%.40q is not a key of %s%s", typed, r.Model, hint)
 	}
 	return want
 }

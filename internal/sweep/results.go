@@ -68,7 +68,7 @@ func (f *Folder) Finish() (Summary, error) {
 // writeTables reads every result once, for all the tables and the report.
 func (f *Folder) writeTables(x *index) (page *report.Report, err error) {
 	s := f.Study
-	drafts := map[string]table.Draft{}
+	drafts := map[string]table.FileWriter{}
 	defer func() {
 		for _, d := range drafts {
 			if err == nil {

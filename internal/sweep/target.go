@@ -117,6 +117,8 @@ func (r *reader) readTarget(metrics []string, steps int64) {
 	for _, c := range file.Columns[1:] {
 		if slices.ContainsFunc(c.Floats, func(v float64) bool { return !math.IsNaN(v) }) {
 			t.Metrics, t.Values = append(t.Metrics, c.Name), append(t.Values, c.Floats)
+		} else {
+			r.warn("the target's column %s is empty, and counts for nothing", c.Name)
 		}
 	}
 	switch {

@@ -13,8 +13,9 @@ import (
 
 var (
 	jsonStart = regexp.MustCompile(`(?m)^[ \t]*\{`)
-	// Strings are matched too, so that a mark inside one starts no comment.
-	stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|(?:#|//).*|(?s:/\*.*?\*/)`)
+	// Strings are matched too, so that a mark inside one starts no comment. What never closes
+	// matches as well, or else each opening mark would cost a search to the end.
+	stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"?|(?:#|//).*|(?s:/\*.*?(?:\*/|\z))`)
 )
 
 // blankComments removes the comments that people write in JSON, and keeps the lines' numbers.

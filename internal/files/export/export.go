@@ -92,13 +92,13 @@ func Run(ctx context.Context, tl *timeline.Timeline, o Options) error {
 func (o Options) write(total int64, next func() (step int64, w sim.World, err error)) (err error) {
 	var rows *Logger
 	var metrics *MetricsLogger
-	var drafts []table.Draft
+	var drafts []table.FileWriter
 	defer func() {
 		for _, d := range drafts {
 			err = errors.Join(err, d.Discard())
 		}
 	}()
-	draft := func(path string, format table.Format) (table.Writer, error) {
+	draft := func(path string, format table.Format) (table.FileWriter, error) {
 		d, err := table.CreateDraft(path, cmp.Or(format, table.CSV), o.Force)
 		if err == nil {
 			drafts = append(drafts, d)

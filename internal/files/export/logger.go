@@ -35,10 +35,12 @@ type Output struct {
 
 // Logger writes the rows of one of a world's tables at each logged step. A nil Logger writes nothing.
 type Logger struct {
-	writer table.Writer
-	table  string
-	every  int64
-	rows   sim.Rows
+	writer table.FileWriter
+	// used is set once Log is called.
+	used  bool
+	table string
+	every int64
+	rows  sim.Rows
 	// batch has the table's columns, in order. Of those, own are the caller's and clock the logger's.
 	batch      []sim.Column
 	own, clock []string
@@ -152,6 +154,7 @@ func (l *Logger) Log(step int64, w sim.World, own ...sim.Column) error {
 	if err := l.Admit(own); err != nil {
 		return err
 	}
+	l.used = true
 	first := l.open && l.held == nil
 	if !first {
 		if err := l.release(); err != nil {
@@ -268,10 +271,13 @@ func (l *Logger) Warnings(option string) []string {
 	return []string{fmt.Sprintf("the table %s has no rows in these steps; with %s, choose %s", l.table, option, strings.Join(l.others, " or "))}
 }
 
-// Close finishes the output.
+// Close finishes the output. A run that failed before its first step leaves any earlier output as it was.
 func (l *Logger) Close() error {
 	if l == nil {
 		return nil
+	}
+	if !l.used {
+		return l.writer.Discard()
 	}
 	return errors.Join(l.release(), l.writer.Close())
 }

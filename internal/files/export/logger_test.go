@@ -86,3 +86,14 @@ func TestATableIsCountedAndMustExist(t *testing.T) {
 		t.Errorf("got %v, and of the file %v", err, missing)
 	}
 }
+
+func TestARunThatNeverStartsReplacesNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.csv")
+	must(t, os.WriteFile(path, []byte("earlier"), 0o666))
+	rows, err := NewLogger(Output{Path: path, Force: true}, pair{})
+	must(t, err, rows.Close())
+	metrics, err := NewMetricsLogger(path, true)
+	if must(t, err, metrics.Close()); mustRead(t, path) != "earlier" {
+		t.Error("the earlier file is gone")
+	}
+}

@@ -9,7 +9,7 @@ import (
 
 // MetricsLogger writes a CSV row of metrics for each step. A nil MetricsLogger writes nothing.
 type MetricsLogger struct {
-	writer  table.Writer
+	writer  table.FileWriter
 	metrics sim.Metrics
 	row     sim.Rows
 	width   int
@@ -50,10 +50,13 @@ func (l *MetricsLogger) Log(step int64, w sim.World) error {
 	return l.writer.Write(step, l.row.Columns)
 }
 
-// Close finishes the file.
+// Close finishes the file, or leaves an earlier one as it was if there is no row.
 func (l *MetricsLogger) Close() error {
 	if l == nil {
 		return nil
+	}
+	if l.width == 0 {
+		return l.writer.Discard()
 	}
 	return l.writer.Close()
 }

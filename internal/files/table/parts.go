@@ -84,7 +84,7 @@ type partsWriter struct {
 	encoder parquetEncoder
 }
 
-func createParts(dir string, inView bool) (Draft, error) {
+func createParts(dir string, inView bool) (FileWriter, error) {
 	lock, err := atomicfile.Create(filepath.Join(dir, lockName), atomicfile.Options{Replace: true, NoSync: true})
 	if err != nil {
 		return nil, folderLocked(dir, err)

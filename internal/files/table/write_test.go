@@ -73,7 +73,7 @@ func TestATableInUseOrUnfinishedReplacesNothing(t *testing.T) {
 			t.Errorf("%s, while it is written: %v", format, err)
 		}
 		must(t, w.Close())
-		for _, end := range []func(Draft) error{Draft.Discard, Draft.Close} {
+		for _, end := range []func(FileWriter) error{FileWriter.Discard, FileWriter.Close} {
 			if got, err := read(mustRead(t, first)); got != "position_x[1]" {
 				t.Errorf("%s: got %s, %v", format, got, err)
 			}

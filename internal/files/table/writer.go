@@ -43,26 +43,26 @@ type Writer interface {
 	Close() error
 }
 
-// Draft is a table that appears, and replaces an earlier one, only when Close succeeds.
-type Draft interface {
+// FileWriter is a Writer to a path.
+type FileWriter interface {
 	Writer
-	// Discard drops the table. After Close it does nothing.
+	// Discard closes the writer, and drops whatever has not appeared at the path yet. After Close it does nothing.
 	Discard() error
 }
 
 // Create starts a table that grows in view, and any folders on its path. Unless forced, it refuses to
 // replace one with [ErrExists]. An earlier table stays until the first batch is written, and one that
 // is still being written is refused with [atomicfile.ErrLocked].
-func Create(path string, format Format, force bool) (Writer, error) {
+func Create(path string, format Format, force bool) (FileWriter, error) {
 	return create(path, format, force, true)
 }
 
-// CreateDraft is [Create] for a table that is of no use in part.
-func CreateDraft(path string, format Format, force bool) (Draft, error) {
+// CreateDraft is [Create] for a table that is of no use in part. It appears only when Close succeeds.
+func CreateDraft(path string, format Format, force bool) (FileWriter, error) {
 	return create(path, format, force, false)
 }
 
-func create(path string, format Format, force, inView bool) (Draft, error) {
+func create(path string, format Format, force, inView bool) (FileWriter, error) {
 	if err := CheckFree(path, format, force); err != nil {
 		return nil, err
 	}

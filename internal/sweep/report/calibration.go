@@ -122,7 +122,7 @@ func (r *Report) spreads() (spreads []spread) {
 			}
 		}
 		slices.Sort(s.best)
-		if slices.Sort(s.tried); s.tried[0] < s.tried[len(s.tried)-1] {
+		if slices.Sort(s.tried); s.tried[0] < s.tried[len(s.tried)-1] && !k.Seed {
 			spreads = append(spreads, s)
 		}
 	}
@@ -177,6 +177,15 @@ func (s spread) word(x float64) string {
 		return s.Values[int(x)]
 	}
 	return strconv.FormatFloat(x, 'g', 4, 64)
+}
+
+func (r *Report) spreadCaption() []string {
+	caption := []string{fmt.Sprintf("The best %d runs, no two of them from one sample or combination, have distances up to %.3g.", len(r.best), r.best[len(r.best)-1].Distance),
+		"Keys that make up for each other look undetermined."}
+	if !slices.ContainsFunc(r.keys, func(k key) bool { return k.Seed && k.sampled }) {
+		caption = append(caption, "The runs share their seeds, so this spread leaves out most of what chance does; give seed a range to take that in.")
+	}
+	return caption
 }
 
 func (r *Report) spreadTable() grid {

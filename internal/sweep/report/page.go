@@ -130,9 +130,7 @@ func (r *Report) addSections(p *page, varying []int) {
 		best := r.best[0]
 		p.add(section{Title: "The best runs over the data"}, []string{fmt.Sprintf(
 			"Run %d is the nearest, at a distance of %.3g. At 1, a run misses the data by as much as they vary.", best.Run, best.Distance)}, r.fitPanels())
-		p.add(section{Title: "The keys among the best runs", Table: r.spreadTable()}, []string{fmt.Sprintf(
-			"The best %d runs, no two of them from one sample or combination, have distances up to %.3g. Keys that make up for each other look undetermined.",
-			len(r.best), r.best[len(r.best)-1].Distance)}, r.spreadPanels())
+		p.add(section{Title: "The keys among the best runs", Table: r.spreadTable()}, r.spreadCaption(), r.spreadPanels())
 	}
 	rankings := r.ranked(len(r.Measures))
 	p.add(section{Title: "Which keys matter", Table: rankingTable(rankings)}, []string{

@@ -39,6 +39,8 @@ type Axis struct {
 	Name, Unit string
 	Values     []string
 	Numeric    bool
+	// Seed marks a key that stands for chance, and so has no value to find.
+	Seed bool
 }
 
 func (a Axis) label() string {

@@ -18,6 +18,9 @@ retick() {
     kill -INT $! && wait $!
     ;;
   # The worked studies take minutes, so they are cut short.
+  "sweep examples/studies/sensitivity"* | "sweep examples/studies/calibration"* | "sweep ranking.sweep")
+    "$BIN/retick" "$@" --set num_agents=6 --set samples=4
+    ;;
   "sweep examples/studies/"*) "$BIN/retick" "$@" --set replicates=1 --set 'steps=[3, 4]' --set average_from=2 ;;
   *) "$BIN/retick" "$@" ;;
   esac
