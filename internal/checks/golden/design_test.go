@@ -23,7 +23,7 @@ func TestDesignsAreTheSameEverywhere(t *testing.T) {
 	}
 	indices, _, err := design.Indices(outputs, keys)
 	fmt.Fprintln(digest, indices, err)
-	if got := fmt.Sprintf("%016x", digest.Sum64()); got != "PIN" {
+	if got := fmt.Sprintf("%016x", digest.Sum64()); got != "4e4a79bc127e3c2e" {
 		t.Errorf("the digest is %s", got)
 	}
 }
