@@ -17,7 +17,11 @@ func (s *Simulation) wake(ctx context.Context) error {
 	if s.tl != nil {
 		return nil
 	}
-	path := s.recordingPath(s.record.Load().Generation)
+	generation := s.record.Load().Generation
+	if s.stored.Generation != generation { // A restore failed to write its place.
+		s.stored = place{}
+	}
+	path := s.recordingPath(generation)
 	tl, account, err := s.tenant.build(ctx, s.stored, func(a *account) (*timeline.Timeline, error) {
 		s.complete(path)
 		return timeline.OpenAppend(path, a.meter(s.host.options.Models...), s.host.timelineOptions())
