@@ -105,18 +105,19 @@ func TestAPowerCutLosesOnlyTheLastSecond(t *testing.T) {
 	const small, large = "steps: 1\nreplicates: 2", "steps: 1\nreplicates: 3"
 	want := complete(t, large, t.TempDir(), 1, Resume{})
 	disk := powercut.New(t)
-	synctest.Test(t, func(t *testing.T) {
-		for _, text := range []string{small, large} {
-			s, err := readText(text, 1, "")
-			must(t, err)
-			f, q, err := Start(t.Context(), filepath.Join(disk.Dir, "study"), s, Resume{}, 1)
-			must(t, err, f.Run(t.Context(), q, 1, func(int64) {}))
+	for _, text := range []string{small, large} {
+		s, err := readText(text, 1, "")
+		must(t, err)
+		f, q, err := Start(t.Context(), filepath.Join(disk.Dir, "study"), s, Resume{}, 1)
+		must(t, err)
+		synctest.Test(t, func(t *testing.T) { // Finish stays outside: Parquet's compressor shares channels among its users.
+			must(t, f.Run(t.Context(), q, 1, func(int64) {}))
 			time.Sleep(syncDelay + time.Millisecond)
-			disk.Mark(s.Runs())
-			_, err = f.Finish()
-			must(t, err)
-		}
-	})
+		})
+		disk.Mark(s.Runs())
+		_, err = f.Finish()
+		must(t, err)
+	}
 	for i, cut := range disk.Cuts() {
 		for _, seed := range []uint64{0, 2 + uint64(i)} {
 			promised, _ := cut.Mark.(int64)

@@ -35,14 +35,15 @@ def cluster(tmp_path_factory):
         patch.setenv("RAY_USAGE_STATS_REPORT_URL", "none")  # It would report that they are off.
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On any system: loopback only.
         patch.setenv("RAY_health_check_period_ms", "1000")
+        patch.setenv("RAY_raylet_start_wait_time_s", "300")  # A busy machine starts nodes slowly.
         from ray.cluster_utils import Cluster  # Ray reads its settings on import.
 
         nodes = Cluster()
         small = {"object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
         try:
             nodes.add_node(num_cpus=0, include_dashboard=False, **small)
-            for _ in range(2):
-                nodes.add_node(num_cpus=2, **small)
+            for cores in (1, 2):
+                nodes.add_node(num_cpus=cores, **small)
             yield nodes
         finally:
             nodes.shutdown()
