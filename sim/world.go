@@ -25,6 +25,8 @@ func (s *saved[P, S]) AddCells(values map[string]string) { maps.Insert(values, s
 type world[P, S any] struct {
 	*model[P, S]
 	saved saved[P, S]
+	// idle caches idleKeys, which a server asks for after every step. It is nil once a key may have changed.
+	idle *[]string
 }
 
 func (w *world[P, S]) State() any { return &w.saved }
@@ -39,6 +41,7 @@ func (w *world[P, S]) Step(inputs []Input) error {
 		return w.advance(inputs)
 	}
 	c := &w.saved.context
+	w.idle = nil
 	params, seed, cells := c.Params, c.Seed, c.cells
 	err := w.setKeys(inputs)
 	if err == nil {
@@ -78,6 +81,7 @@ func (w *world[P, S]) advance(inputs []Input) error {
 }
 
 func (w *world[P, S]) Restored() error {
+	w.idle = nil
 	c := &w.saved.context
 	if c.Step < 0 {
 		return fmt.Errorf("the step is %d", c.Step)
@@ -118,7 +122,10 @@ func (w *world[P, S]) Warnings() (warnings []string) {
 	if w.def.Warnings != nil {
 		warnings = w.def.Warnings(&w.saved.context, &w.saved.state)
 	}
-	return append(slices.Clip(warnings), w.idleKeys()...)
+	if w.idle == nil {
+		w.idle = new(w.idleKeys())
+	}
+	return append(slices.Clip(warnings), *w.idle...)
 }
 
 // idleKeys warns of each optional key that is off its default, yet does nothing in this run.
