@@ -87,7 +87,7 @@ func TestLinksCannotHoldAllTheRoomForBodies(t *testing.T) {
 	path := r.create(`"agents": 20000`)
 	guest, transit := r.as(parse[shareLink](r.post(path+"/share", `{"role": "steer"}`)).Token), &r.host.Tenant("").Transit
 	ctx, leave := context.WithCancel(t.Context())
-	go guest.promising(ctx, path+"/step", 6<<20) //nolint:errcheck,bodyclose // It ends with an error when the client leaves.
+	go guest.promising(ctx, path+"/step", 6<<20) //nolint:errcheck // It ends with an error when the client leaves.
 	eventually(t, "the body was counted", func() bool { return transit.Used() == 6<<20 })
 	guest.get(path+"/state").refused(429, "try again")
 	guest.get(path).ok()

@@ -46,7 +46,7 @@ func sendAllAgain(t *testing.T, data, path, identity string) float64 {
 	r := start(t, Options{Data: data})
 	defer r.halt()
 	raw, now := rejoin(t, r.caller, path)
-	defer raw.CloseNow()
+	defer func() { _ = raw.CloseNow() }()
 	equal(t, "the client's identity", now, identity)
 	for n := range int64(3) {
 		raw.submit(t, n+1)
