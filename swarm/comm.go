@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/retick/retick/dmath"
-	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/kit/channel"
 	"github.com/retick/retick/internal/kit/neighbors"
 	"github.com/retick/retick/internal/kit/radio"
@@ -206,6 +205,7 @@ const bytesPerOffer = 16
 
 // tabulateLinks has a row for each offer of this step to a receiver in range.
 func (e *engine) tabulateLinks(rows *sim.Rows) {
+	const columns = 8 // The text counts twice.
 	var edges []radio.Edge
 	if e.radio != nil && wantsCells(rows) {
 		most := math.MaxInt
@@ -214,11 +214,11 @@ func (e *engine) tabulateLinks(rows *sim.Rows) {
 		}
 		var err error
 		if edges, err = e.radio.Edges(most); errors.Is(err, neighbors.ErrCrowded) {
-			rows.Fail(memory.Check("the table links", 2*e.tableLimit(rows), e.tableLimit(rows), "lower comm_range"))
+			e.fitRows(rows, "links", max(int(2*e.pairsWithin(e.reach))/e.radio.Period, 2*most+2), columns)
 		}
 		rows.Fail(err)
 	}
-	n := e.fitRows(rows, "links", len(edges), 8)
+	n := e.fitRows(rows, "links", len(edges), columns)
 	steps, senders, receivers := rows.Ints("step", n), rows.Ints("sender", n), rows.Ints("receiver", n)
 	distances, fates, levels, costs := rows.Floats("distance", n), rows.Texts("fate", n), rows.Floats("rssi_dbm", n), rows.Floats("joules", n)
 	for row, edge := range edges[:n] {

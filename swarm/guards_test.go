@@ -73,6 +73,11 @@ func TestARunThatBlowsUpNamesTheStepAndTheAgent(t *testing.T) {
 	push := []sim.Input{{Kind: "actions", Agents: []int64{2}, Args: []float64{1e308, 0, 0}}}
 	wantError(t, errors.Join(w.Step(push), w.Step(push)), "step 6: the position or velocity of agent 2")
 
+	lost := swarm.Define(swarm.Controller[struct{}, struct{}]{
+		Name: "lost", Decide: func(*struct{}, *swarm.Agent, *struct{}) vec { return vec{X: math.NaN()} },
+	})
+	wantError(t, open(t, lost, keys{"acc_limit": 1, "speed_limit": 1}.config()).Step(nil), "step 1: the position or velocity of agent 0")
+
 	w = start(t, keys{"controller": "consensus", "comm_range": 500, "ctl_gain": 1e200}).run(2)
 	wantError(t, w.Step(nil), "step 3: the value or message of agent 0")
 }

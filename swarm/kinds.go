@@ -143,7 +143,15 @@ func (s *setup) readKinds(set iter.Seq2[string, string], controllers []string) e
 		return err
 	}
 	var faults []error
+	var spelt map[string]string
 	for key, value := range set {
+		if spelt == nil {
+			spelt = map[string]string{}
+		}
+		if other, twice := spelt[keyName(key)]; twice {
+			faults = append(faults, sim.BadKey(key, "this is the same cell as %s; spell it one way", other))
+		}
+		spelt[keyName(key)] = key
 		faults = append(faults, s.setCell(key, value, kindCells(controllers)))
 	}
 	for i := range s.kinds {
@@ -163,6 +171,7 @@ func (s *setup) readKindRows(usual kind, columns []sim.Param) error {
 	case f.ragged():
 		return f.err()
 	}
+	total := 0
 	for row, name := range names {
 		k := usual
 		k.name, k.color = strings.TrimSpace(name), palette[row%len(palette)]
@@ -185,7 +194,10 @@ func (s *setup) readKindRows(usual kind, columns []sim.Param) error {
 				f.fail(row, "%v", err)
 			}
 		}
-		s.kinds = append(s.kinds, k)
+		if row > 0 && k.count == total && slices.Contains([]string{"total", "totals", "sum"}, keyName(k.name)) {
+			f.fail(row, "this row adds up the others, and is no kind; delete it")
+		}
+		s.kinds, total = append(s.kinds, k), total+k.count
 	}
 	return f.err()
 }

@@ -26,6 +26,8 @@ func TestBadScenesNameTheirCause(t *testing.T) {
 		`column color: "reed" is neither`:                       {"kinds": csv("kind,count,color a,1,reed")},
 		"its counts add up to 0":                                {"kinds": csv("kind,count a,0")},
 		`c.drag: there is no kind "c", only a, b`:               {"kinds": two, "c.drag": 1},
+		"the same cell as A.drag":                               {"kinds": two, "a.drag": 1, "A.drag": 2},
+		"kinds.csv:4: this row adds up the others":              {"kinds": two + " Total,2"},
 		"the key kinds is not set":                              {"a.drag": 1},
 		`init_file.csv:3: column kind: "c" is not in`:           {"kinds": two, "init_file": csv("position_x,position_y,kind 0,0,a 1,1,c")},
 		"add up to 2, but init_file.csv has 1":                  {"kinds": two, "init_file": csv("position_x,position_y 0,0")},

@@ -193,24 +193,28 @@ func (e *engine) ask(total int64, key string) error {
 	return err
 }
 
-// crowding estimates the swarm's memory from the neighbours of a few agents, in the search that a key sizes.
+// crowding estimates the swarm's memory, with the pairs that it has now in the search that a key sizes.
 func (e *engine) crowding(key string) int64 {
 	for _, search := range e.searches() {
-		samples, found := min(len(e.Position), 16), 0
-		if search.key != key || samples == 0 {
-			continue
+		if search.key == key {
+			return whole(sum(e.fixedCosts()) + dmath.Mul(e.pairsWithin(search.within), search.perPair))
 		}
-		for k := range samples {
-			here := e.Position[k*e.n/samples]
-			for _, there := range e.Position {
-				if e.box.Offset(here, there).Len() <= search.within {
-					found++
-				}
-			}
-		}
-		return whole(sum(e.fixedCosts()) + dmath.Mul(float64(found-samples)/float64(2*samples)*float64(e.n), search.perPair))
 	}
 	return 0
+}
+
+// pairsWithin estimates the pairs that are within a distance, from the neighbours of a few agents.
+func (e *engine) pairsWithin(distance float64) float64 {
+	samples, found := min(e.n, 16), 0
+	for k := range samples {
+		here := e.Position[k*e.n/samples]
+		for _, there := range e.Position {
+			if e.box.Offset(here, there).Len() <= distance {
+				found++
+			}
+		}
+	}
+	return dmath.Mul(float64(found-samples)/float64(2*samples), float64(e.n))
 }
 
 // insist runs work that needs memory. If that is refused, it drops the caches that an observer may

@@ -57,7 +57,7 @@ func rk4(x, v dmath.Vec3, f force, dt float64) (dmath.Vec3, dmath.Vec3) {
 
 // atMost shortens a vector to a length, where 0 is no limit.
 func atMost(v dmath.Vec3, length float64) dmath.Vec3 {
-	if length == 0 || v.Dot(v) <= length*length {
+	if length == 0 || !(v.Dot(v) > length*length) { // A NaN stays, for the step to find.
 		return v
 	}
 	return direction(v).Scale(length)

@@ -44,8 +44,11 @@ type group struct {
 	used, thick   uint8 // a shape is thick if shrinking leaves something of it
 }
 
-// mostLanes is how many shapes around a point are worth testing against every way.
-const mostLanes = 256
+// Past this many shapes around a point, or beside one way, a search of the grid is quicker.
+const (
+	mostLanes   = 256
+	mostShadows = 6
+)
 
 // ExpectFans readies the set for fans of that reach and pad. No query may run meanwhile.
 func (s *Set) ExpectFans(reach, pad float64) {
@@ -128,10 +131,14 @@ func (f *Fan) judge(first int, touched uint64) {
 			f.shadows = append(f.shadows, Shadow{int32(way), Blocked})
 			continue
 		}
+		before := len(f.shadows)
 		for g := range f.groups {
 			for hit := f.hits[g*len(f.ways)+way] & f.groups[g].used; hit != 0; hit &= hit - 1 {
 				f.shadows = append(f.shadows, Shadow{int32(way), Forecast(f.groups[g].ids[bits.TrailingZeros8(hit)&7])})
 			}
+		}
+		if len(f.shadows)-before > mostShadows {
+			f.shadows = append(f.shadows[:before], Shadow{int32(way), Unknown})
 		}
 	}
 }

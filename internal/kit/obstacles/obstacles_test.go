@@ -212,7 +212,7 @@ func TestAForecastHoldsForEverySegmentWithinItsPad(t *testing.T) {
 				}
 			}
 		}
-		if seen[Blocked] < 100 || seen[0] == 0 || seen[Unknown] > 0 {
+		if seen[Blocked] < 100 || seen[0] == 0 || seen[Unknown] > 20 {
 			t.Errorf("seed %d: the forecasts were %v", seed, seen)
 		}
 	}
