@@ -20,7 +20,8 @@ import (
 	"github.com/retick/retick/internal/wasm"
 )
 
-const maxEngineBytes = 2_500_000
+// maxEngineBytes catches the server or Parquet slipping into the engine. Each built-in grid model adds to it.
+const maxEngineBytes = 3_600_000
 
 // program is a built main, which runs in a folder of its own.
 type program struct {
