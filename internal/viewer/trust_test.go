@@ -43,7 +43,9 @@ func TestPauseStopsWhereTheServerIs(t *testing.T) {
 }
 
 func TestPlayStopsAtTheEndOfAWorld(t *testing.T) {
-	p := open(t, serve(t, run(t, walkers.Model, map[string]string{"ends": "6"}, 0, nil)))
+	brief := map[string]string{"ends": "6"}
+	shared := serve(t, run(t, walkers.Model, brief, 0, nil))
+	p := open(t, serve(t, run(t, walkers.Model, brief, 0, nil)))
 	p.Click("#play")
 	p.WaitText("#notice", "came to its end at step 6")
 	p.Enter("#step", "2")
@@ -52,6 +54,12 @@ func TestPlayStopsAtTheEndOfAWorld(t *testing.T) {
 	settle(p, "main", 6)
 	p.Spot("#ended", 0, 0)
 	want(t, "the server's step", onServer(p, "step"), "6")
+
+	p.Go(shared + "&mode=thin")
+	settle(p, "main", 0)
+	p.Click("#play")
+	p.WaitText("#notice", "came to its end at step 6")
+	settle(p, "main", 6)
 }
 
 func TestANewRunHasTheKeysThatTheFormShows(t *testing.T) {

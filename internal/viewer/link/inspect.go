@@ -117,7 +117,7 @@ func (a *agent) readPeers(w sim.World, maxBytes int64) error {
 	} else if err != nil {
 		return errors.New("the table of peers is too large to list")
 	}
-	if receivers, ok := rows.Column("receiver"); ok {
+	if receivers, ok := rows.Column("receiver"); ok && receivers.Len() > 0 {
 		columns := slices.DeleteFunc(rows.Columns, func(c sim.Column) bool { return c.Name == "receiver" })
 		a.addPanel("Peers", columns, func(row int) bool { return row < len(receivers.Ints) && receivers.Ints[row] == a.ID })
 	}

@@ -157,3 +157,13 @@ func TestWhatWouldNotFitIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLegendTellsLinksAndZonesFromAgents(t *testing.T) {
+	faint := walkers.Blue
+	faint.A = 40
+	f := sim.Frame{
+		Points: []sim.Point{{Color: walkers.Red}}, Lines: []sim.Line{{Color: walkers.Red}, {Color: faint}}, Shapes: []sim.Shape{{Color: walkers.Green}},
+		Legend: []sim.Swatch{{Color: walkers.Red}, {Color: walkers.Blue}, {Color: walkers.Green}, {Label: "a note"}},
+	}
+	equal(t, "the legend", legendOf(&f), []swatch{{"", "#ff0000ff", ""}, {"", "#0000ffff", "line"}, {"", "#00ff00ff", "area"}, {Label: "a note"}})
+}

@@ -1,5 +1,6 @@
 /** @import { Driver, View } from "../view.js" */
 import { byId, changeDetector, make } from "../dom.js";
+import { notify } from "../notice.js";
 import { mountBanners } from "./banners.js";
 import { Camera, Projection } from "./camera.js";
 import { addGestures } from "./gestures.js";
@@ -112,7 +113,8 @@ export class Stage {
     const { width, height } = projection;
     const side = Math.min(width, height);
     const ball = ballOf(frame, view.agent);
-    view.tracking = on && ball !== null;
+    if (on && !ball) return notify("The camera can follow only a selected agent that is drawn.");
+    view.tracking = on;
     if (on && ball) {
       const reach = Math.max(reachOf(frame, ball), LEAST_REACH * ball[3]) || side / projection.scale / 8;
       Object.assign(this.#camera, { x: 0, y: 0 }).zoomBy(Math.max((FILL * side) / (reach * projection.scale), 1));
