@@ -123,6 +123,10 @@ func (f *Folder) Confirm(now Result) error {
 	if err != nil {
 		return err
 	}
+	if f.Study.Driven { // A driver's own columns need not repeat: it may well time itself.
+		own := func(c Cell) bool { return !slices.Contains(f.Study.measures, c.Name) }
+		was.Cells, now.Cells = slices.DeleteFunc(was.Cells, own), slices.DeleteFunc(now.Cells, own)
+	}
 	if change := was.changeTo(now); change != "" {
 		return &sim.ConfigError{File: f.dir, Cause: fmt.Sprintf("the model has changed since this study's runs were made: run %d %s. "+
 			"Go on with the program that made them, use another folder, or force a fresh start", now.Run, change)}

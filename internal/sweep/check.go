@@ -145,7 +145,7 @@ func (r *reader) checkFigure(metrics []string) {
 			measures = append(measures, meanPrefix+name)
 		}
 	}
-	if r.Driven {
+	if r.measures = measures; r.Driven {
 		measures = nil // The caller may add any column.
 	}
 	r.locate(r.figure.Check(r.axes(), r.sampledAxes(), measures), "", r.at)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/retick/retick/internal/files/atomicfile"
 	"github.com/retick/retick/internal/files/atomicfile/powercut"
+	"github.com/retick/retick/sim"
 )
 
 // counted returns a study's results, and how many steps it took to get them.
@@ -98,6 +100,25 @@ func TestAChangedMetricIsAChangedModel(t *testing.T) {
 	row := Result{Cells: []Cell{{Name: "speed", Float: 1}}}
 	if got := row.changeTo(Result{Cells: []Cell{{Name: "speed", Float: 2}}}); got != "gave speed 1, and now gives 2" {
 		t.Error(got)
+	}
+}
+
+func TestADriversOwnColumnsMayDifferInAnAudit(t *testing.T) {
+	s, err := readText("steps: 1", 1, "")
+	must(t, err)
+	s.Driven = true
+	row, _ := s.Execute(t.Context(), 0, 1, 0)
+	timed := func(seconds float64) Result {
+		r := row
+		r.Program, r.Cells = "first", append(slices.Clone(row.Cells), Cell{Name: "seconds", Type: sim.FloatColumn, Float: seconds})
+		return r
+	}
+	f, _, err := Start(t.Context(), t.TempDir(), s, Resume{}, 1)
+	must(t, err, f.Add(timed(1)), f.Close())
+	doubts, err := f.Doubts()
+	must(t, err, f.Confirm(timed(2)))
+	if row.Cells[0].Float++; doubts != 1 || f.Confirm(timed(1)) == nil {
+		t.Errorf("another height passed, among %d doubts", doubts)
 	}
 }
 

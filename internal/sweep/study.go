@@ -74,6 +74,8 @@ type Study struct {
 	model      sim.Model
 	figure     report.Figure
 	worldBytes int64
+	// measures names the columns that come from the model, as far as the worlds made to check the study show.
+	measures []string
 }
 
 // Seed is a key that replicates vary.

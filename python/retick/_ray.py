@@ -83,7 +83,7 @@ class Cluster:
 def _local_modules() -> Iterator[ModuleType]:
     """Yield the loaded modules that are neither Python's, nor installed, nor this package."""
     installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    roots = [pathlib.Path(root) for root in [*installed, pathlib.Path(__file__).parent]]
+    roots = [*map(pathlib.Path, installed), pathlib.Path(__file__).parent]
     for name, module in list(sys.modules.items()):
         own = getattr(module, "__dict__", {})  # Asking a lazy module for an attribute loads it.
         path = pathlib.Path(str(own.get("__file__")))

@@ -59,8 +59,7 @@ func Indices(outputs []float64, keys int) (indices []Index, used int, err error)
 		}
 	}
 	estimate := func(i int) Estimate {
-		spread := append(spreads[i], whole[i])
-		slices.Sort(spread)
+		spread := slices.Sorted(slices.Values(append(spreads[i], whole[i])))
 		tail := len(spread) / 40
 		return Estimate{whole[i], min(spread[tail], whole[i]), max(spread[len(spread)-1-tail], whole[i])}
 	}

@@ -35,7 +35,7 @@ func (r *Report) figure() (panels []panel) {
 func (r *Report) headlinePanels() (panels []panel) {
 	views := r.views[:min(len(r.views), 1)]
 	if r.Design.Keys != nil && r.Figure.X == "" {
-		if r.rankings != nil { // They lead the page instead.
+		if r.ranked(r.headline) != nil { // They lead the page instead.
 			return nil
 		}
 		views = r.views[:len(r.Design.Keys)]

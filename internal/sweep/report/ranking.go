@@ -57,7 +57,7 @@ func (k Ranking) title() string {
 func rankingPanels(rankings []Ranking) (panels []panel) {
 	total, first := palette[0], palette[4]
 	for _, k := range rankings {
-		s := &sketch{xLabel: "share of the variance of " + k.title(), entries: []entry{{"in all (st)", total}, {"by itself (s1)", first}}}
+		s := &sketch{title: k.Measure, xLabel: cmp.Or(k.Where, "share of the variance"), entries: []entry{{"in all (st)", total}, {"by itself (s1)", first}}}
 		for _, i := range slices.Backward(k.order()) {
 			y := float64(len(s.rows))
 			s.rows = append(s.rows, k.Keys[i])

@@ -13,8 +13,8 @@ import (
 
 // sketch is a panel of plain shapes, none of which leads anywhere.
 type sketch struct {
-	xLabel, yLabel string
-	logX           bool
+	title, xLabel, yLabel string
+	logX                  bool
 	// columns and rows name the places 0, 1, ... of an axis that is not numeric.
 	columns, rows []string
 	shapes        []shape
@@ -60,6 +60,8 @@ func (s *sketch) legend() []entry { return s.entries }
 
 func (s *sketch) plot(bool) (*plot.Plot, *plotted) {
 	p := newPlot(s.xLabel, s.yLabel, s)
+	p.Title.Text, p.Title.Padding = printable(s.title), 4
+	sans(&p.Title.TextStyle, 11)
 	for _, shape := range s.shapes {
 		for _, at := range shape.points {
 			p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = min(p.X.Min, at.X), max(p.X.Max, at.X), min(p.Y.Min, at.Y), max(p.Y.Max, at.Y)
