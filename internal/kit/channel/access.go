@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/retick/retick/dmath"
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/rng"
 )
 
@@ -66,15 +67,17 @@ type contention struct {
 	anyRefused bool
 	first      timeOrder
 	retries    retries
-	onAir      []broadcast // in the order in which they won the channel
-	newest     []int32     // for each cell, an index into onAir, or -1
+	// Each cell's places, up to its end, hold those that have won the channel there, in that order.
+	onAir  []broadcast
+	starts []int64
+	end    []int32
+	recent []int32 // scratch for places
 }
 
 type broadcast struct {
-	position  dmath.Vec3
-	power     float64
-	start     int64
-	id, older int32 // older is the one before it in its cell
+	position dmath.Vec3
+	power    float64
+	id       int32
 }
 
 // An attempt is the end of one listening.
@@ -88,11 +91,8 @@ func (a *attempt) before(b *attempt) bool { return a.time < b.time || a.time == 
 // contend moves each sender's start to when it finds the channel free, or makes it give up.
 func (c *Channel) contend() {
 	key := c.key("backoff")
-	c.first.items, c.retries, c.onAir = c.first.items[:0], c.retries[:0], c.onAir[:0]
-	c.newest = sized(c.newest, c.grid.Cells())
-	for cell := range c.newest {
-		c.newest[cell] = -1
-	}
+	c.first.items, c.retries, c.end = c.first.items[:0], c.retries[:0], append(c.end[:0], c.start...)
+	c.onAir, c.starts = sized(c.onAir, len(c.nodes)), sized(c.starts, len(c.nodes))
 	for place := range c.nodes {
 		if nd := &c.nodes[place]; nd.role == Sends {
 			// The first listening is as uniform as the start, so it may as well wrap into the step.
@@ -108,13 +108,17 @@ func (c *Channel) contend() {
 		if len(first) == 0 || len(c.retries) > 0 && c.retries[0].before(&a) {
 			a = c.retries.pop()
 		} else {
-			first = first[1:]
+			if first = first[1:]; len(first) > 8 && len(c.nodes) > agentsPerTask {
+				kernel.Prefetch(c.nodes, []int32{first[8].place})
+			}
 		}
 		switch nd := &c.nodes[a.place]; {
 		case c.free(nd, a):
 			nd.start = uint32(a.time + c.turnover)
-			c.onAir = append(c.onAir, broadcast{nd.position, nd.power, a.time + c.turnover, a.id, c.newest[nd.cell]})
-			c.newest[nd.cell] = int32(len(c.onAir) - 1)
+			at := c.end[nd.cell]
+			b := &c.onAir[at]
+			b.position = nd.position
+			b.power, b.id, c.starts[at], c.end[nd.cell] = nd.power, a.id, a.time+c.turnover, at+1
 		case a.try == mostRetries:
 			nd.role, c.Stations[a.id].Role, c.anyRefused = refused, refused, true
 		default:
@@ -133,39 +137,42 @@ func (c *Channel) free(nd *node, a attempt) bool {
 	if len(c.jam) > 0 && c.jam[a.place] >= c.sense {
 		return false
 	}
-	start, memory := a.time+c.turnover, c.air+c.air
-	wraps := start+c.turnover+memory > ticksPerStep
-	oldest, newest := int64(-1), int64(math.MaxInt64) // the ages of the bundles sensed
-	var cells [27]int32
-	for _, cell := range c.grid.Around(&cells, nd.cell) {
-		for i := c.newest[cell]; i >= 0; i = c.onAir[i].older {
-			b := &c.onAir[i]
-			if !wraps && b.start+memory <= a.time {
-				break
+	start, memory, starts, recent := a.time+c.turnover, c.air+c.air, c.starts, c.recent[:0]
+	var buffer [27]int32
+	for _, cell := range c.grid.Around(&buffer, nd.cell) {
+		first, end := c.start[cell], c.end[cell]
+		if start+c.turnover+memory <= ticksPerStep {
+			for i := end - 1; i >= first && starts[i] > a.time-memory; i-- {
+				recent = append(recent, i)
 			}
-			if age := int64(uint32(a.time - b.start)); age < memory {
-				if power := c.between(b.power, nd, b); power >= c.loud && age < c.air {
-					return false
-				} else if power >= c.sense {
-					oldest, newest = max(oldest, age), min(newest, age)
-				}
-			}
-			if wraps && c.during(uint32(start), uint32(b.start-c.turnover)) && c.between(nd.power, nd, b) >= c.sense {
+			continue
+		}
+		for i := first; i < end; i++ {
+			if c.during(uint32(start), uint32(starts[i]-c.turnover)) && c.between(nd.power, nd, &c.onAir[i]) >= c.sense {
 				return false
+			}
+			if int64(uint32(a.time-starts[i])) < memory {
+				recent = append(recent, i)
 			}
 		}
 	}
-	return oldest < 0 || oldest >= c.air && oldest-newest < c.air
+	c.recent = recent
+	oldest, newest, loud := int64(-1), int64(math.MaxInt64), 0 // of the bundles sensed
+	for _, i := range recent {
+		age, power := int64(uint32(a.time-starts[i])), c.between(c.onAir[i].power, nd, &c.onAir[i])
+		unsensed := int64(kernel.OneIf(power >= c.sense)&kernel.OneIf(age < memory)) - 1
+		oldest, newest = max(oldest, age|unsensed), min(newest, (age|unsensed)&math.MaxInt64)
+		loud |= kernel.OneIf(power >= c.loud) & kernel.OneIf(age < c.air)
+	}
+	return loud == 0 && (oldest < 0 || oldest >= c.air && oldest-newest < c.air)
 }
 
 // between returns what is left, at one end of a pair, of a power at the other.
 func (c *Channel) between(power float64, nd *node, b *broadcast) float64 {
 	offset := c.Box.Offset(b.position, nd.position)
 	d2 := offset.Dot(offset)
-	if d2 > c.felt {
-		return 0
-	}
-	if power = c.path.spread(power, d2); c.path.uneven() {
+	power = c.path.spread(float64(power*float64(kernel.OneIf(d2 <= c.felt))), d2)
+	if c.path.uneven() && power > 0 {
 		power, _ = c.path.impair(power, b.id, nd.id, b.position, nd.position)
 	}
 	return power

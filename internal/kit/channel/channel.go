@@ -20,7 +20,7 @@ import (
 )
 
 // BytesPerAgent is for memory estimates.
-const BytesPerAgent = 200
+const BytesPerAgent = 240
 
 // Role is what an agent does on the channel in one step.
 type Role uint8

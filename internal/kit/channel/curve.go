@@ -60,6 +60,13 @@ var curves = memo[curve]{fill: func(c *curve, bits float64) {
 	}
 }}
 
+// steps is the curves of the threshold decoder, which no draw changes.
+var steps = memo[curve]{fill: func(c *curve, sinr float64) {
+	for i := range c {
+		c[i] = band{sinr, sinr}
+	}
+}}
+
 // A memo keeps the last few tables of one kind, so that a batch of small worlds makes each only once.
 type memo[T any] struct {
 	fill   func(*T, float64)

@@ -125,7 +125,7 @@ type levels struct {
 	noise, sense, lock, need float64
 	loud                     float64 // what makes the channel busy even for one that missed its start
 	slope                    float64 // how much of an interferer counts for each tick of overlap
-	curve                    *curve  // nil for the threshold decoder
+	curve                    *curve
 
 	slots                          int64
 	air, backoff, listen, turnover int64
@@ -140,7 +140,9 @@ func levelsOf(s *Settings, bits float64) levels {
 		backoff: ticks(80), listen: ticks(32), turnover: ticks(48),
 	}
 	l.air = min(ticks(bits), ticksPerStep/l.slots)
-	if l.loud, l.slope = Linear(s.SenseDBm+loudDB), 1; !s.Threshold {
+	if l.loud, l.slope = Linear(s.SenseDBm+loudDB), 1; s.Threshold {
+		l.curve = steps.get(l.need)
+	} else {
 		l.curve, l.slope = curves.get(bits), 1/float64(l.air)
 	}
 	return l
@@ -148,7 +150,7 @@ func levelsOf(s *Settings, bits float64) levels {
 
 // decodes reports whether a bundle with that draw gets through that much noise and interference.
 func (l *levels) decodes(power, against float64, draw rng.Key) bool {
-	if l.curve == nil {
+	if l.of.Threshold {
 		return power >= float64(l.need*against)
 	}
 	return uniform(draw) < Success(power/against, l.bits)

@@ -17,8 +17,8 @@ type worker struct {
 	tally
 	senders, others kernel.Cloud
 	order           timeOrder
-	room            int     // the members that have been paid for
-	states          []uint8 // of each notable arrival
+	room            int // the members that have been paid for
+	locks           []int32
 	_               [64]byte
 }
 
@@ -65,21 +65,24 @@ func (c *Channel) receiveSome(task, worker int) {
 			if jam >= c.sense {
 				w.busy += ticksPerStep
 			} else {
-				w.busy += c.busy(air, nd)
+				w.busy += c.busy(air.Arrivals, nd)
 			}
 			if c.anyRefused {
 				c.measure(&w.others, nd)
 			}
-			if !neighbors.Grow(&c.account, offers, from+len(air.Notable)+len(w.others.Felt)) {
+			if !neighbors.Grow(&c.account, offers, from+len(air.Arrivals)+len(w.others.Felt)) {
 				return
 			}
-			w.states = sized(w.states, len(air.Notable))
-			c.lockOn(w.states, air, nd)
-			all := c.decide((*offers)[from:cap(*offers)], w.states, air, nd, key.At(int64(nd.id)))
+			all, key := (*offers)[from:from+len(air.Arrivals)], key.At(int64(nd.id))
+			c.sortOut(all, air.Arrivals, nd, key)
+			if w.locks = c.lockOn(sized(w.locks, len(all)), air.Arrivals, all); !c.slotted() {
+				air.Overlap(w.locks, c.air, c.slope, c.noise+jam)
+			}
+			c.decode(all, air.Arrivals, w.locks, nd, key)
 			if c.anyRefused {
 				all = c.missed(all, &w.others, nd)
 			}
-			*offers = (*offers)[:from+c.sift(&w.tally, all, nd)]
+			*offers = (*offers)[:from+c.sift(&w.tally, all)]
 		}
 		c.out.spans[nd.id] = span{int32(task), int32(from), int32(len(*offers))}
 	}
@@ -105,6 +108,7 @@ func (c *Channel) feel(air *kernel.Cloud, nd *node, floor float64) {
 		air.Notable = notable[:n]
 	}
 	if c.slotted() {
+		air.Arrive(0, floor)
 		sumSlots(air, floor)
 		return
 	}
@@ -118,12 +122,11 @@ func (c *Channel) feel(air *kernel.Cloud, nd *node, floor float64) {
 	if len(own) < len(air.Notable) {
 		air.Notable = append(air.Notable[:0], own...)
 	}
-	air.SumOverlaps(c.air, c.slope, floor)
+	air.Arrive(c.air, floor)
 }
 
-// sumSlots sets the overlaps so that a receiver can lock on only to the strongest arrival of each slot.
+// sumSlots sets what the arrivals are up against, so that a receiver can lock on only to the strongest arrival of each slot.
 func sumSlots(air *kernel.Cloud, floor float64) {
-	air.Overlaps = slices.Grow(air.Overlaps[:0], len(air.Notable))[:len(air.Notable)]
 	strongest, end, rest := 0, 0, 0.0
 	for i, k := range air.Notable {
 		if k := int(k); k >= end {
@@ -138,112 +141,114 @@ func sumSlots(air *kernel.Cloud, floor float64) {
 				rest += air.Power[weaker]
 			}
 		}
-		air.Overlaps[i] = kernel.Overlap{AtStart: [...]float64{math.Inf(1), rest}[kernel.OneIf(int(k) == strongest)], Total: rest}
+		air.Arrivals[i].Against = [...]float64{math.Inf(1), rest}[kernel.OneIf(int(k) == strongest)]
 	}
 }
 
 // busy returns the ticks in which a receiver sends, or senses another.
-func (c *Channel) busy(air *kernel.Cloud, nd *node) int64 {
-	own, length, sense := nd.sendsAt(), c.air, c.sense
-	total, first, last := int64(0), int64(ticksPerStep), -length
-	for _, k := range air.Notable {
-		start, sensed := air.Start[k], last
-		if kernel.OneIf(air.Power[k] >= sense)|kernel.OneIf(start == own) != 0 {
-			sensed = start
-		}
-		if first == ticksPerStep && sensed >= 0 {
-			first = sensed
-		}
-		total, last = total+min(sensed-last, length), sensed
+func (c *Channel) busy(arrivals []kernel.Arrival, nd *node) int64 {
+	id, sense, length := nd.id, c.sense, c.air
+	for len(arrivals) > 0 && arrivals[0].Power < sense && arrivals[0].ID != id {
+		arrivals = arrivals[1:]
 	}
-	return total - max(last+length-ticksPerStep-first, 0)
+	if len(arrivals) == 0 {
+		return 0
+	}
+	total, last := int64(0), arrivals[0].Start
+	for i := range arrivals {
+		a := &arrivals[i]
+		gap := (a.Start - last) & -int64(kernel.OneIf(a.Power >= sense)|kernel.OneIf(a.ID == id))
+		total, last = total+min(gap, length), last+gap
+	}
+	return total + min(arrivals[0].Start+ticksPerStep-last, length)
 }
 
-// sendsAt returns when a node starts to send, or -1.
-func (nd *node) sendsAt() int64 {
-	if nd.role != Sends {
-		return -1
+// sortOut gives each arrival the fate that it has unless it is decoded. One draw serves here and in
+// decode, which tells a weak bundle from one that was drowned out.
+func (c *Channel) sortOut(offers []Offer, arrivals []kernel.Arrival, nd *node, key rng.Key) {
+	offers = offers[:len(arrivals)]
+	noise, audible, curve := c.noise, float64(c.lock*c.noise), c.curve
+	for i := range arrivals {
+		a := &arrivals[i]
+		draw := key.At(int64(a.ID))
+		need := &curve[draw>>(64-curveBits)]
+		passes := kernel.OneIf(a.Power >= float64(need.passes*noise))
+		if passes != kernel.OneIf(a.Power >= float64(need.fails*noise)) {
+			passes = kernel.OneIf(c.decodes(a.Power, noise, draw))
+		}
+		offers[i] = offerOf(a.ID, Weak) + Offer(passes&kernel.OneIf(a.Power > audible))*Offer(Interference-Weak)
 	}
-	return int64(nd.start)
-}
-
-// What a receiver is doing about an arrival.
-const (
-	locked = 1 << iota
-	sending
-)
-
-// lockOn follows a receiver through the step.
-func (c *Channel) lockOn(states []uint8, air *kernel.Cloud, nd *node) {
-	length, lock, own, deafWithin := c.air, c.lock, nd.start, c.air*int64(kernel.OneIf(nd.role == Sends))
-	freeFrom, lastStart := int64(0), int64(math.MaxInt64)
-	overlaps, states := air.Overlaps[:len(air.Notable)], states[:len(air.Notable)]
-	for i, k := range air.Notable {
-		start := air.Start[k]
-		deaf := kernel.OneIf(int64(min(uint32(start)-own, own-uint32(start))) < deafWithin)
-		takes := kernel.OneIf(air.Power[k] > float64(lock*overlaps[i].AtStart)) & kernel.OneIf(start >= freeFrom) &^ deaf
-		if start > lastStart {
-			takes = 0
+	if nd.role == Sends {
+		c.deafen(offers, arrivals, int64(nd.start))
+	}
+	if c.Obstacles != nil {
+		for i := range arrivals {
+			if a := &arrivals[i]; math.Signbit(a.Power) {
+				offers[i] = offerOf(a.ID, Blocked)
+			}
 		}
-		if freeFrom == 0 && takes != 0 { // A late one that would wrap round into the first is not taken.
-			lastStart = start + ticksPerStep - length
-		}
-		freeFrom = max(freeFrom, (start+length)&-int64(takes))
-		states[i] = uint8(takes*locked | deaf*sending)
 	}
 }
 
-// What is known of an offer, beside the receiver's state.
-const (
-	beatsNoise = sending << (iota + 1)
-	beatsAll
-	walled
-)
-
-// fateOf is the first of the fates that applies.
-var fateOf = func() (fates [2 * walled]Fate) {
-	for facts := range fates {
-		switch {
-		case facts&walled != 0:
-			fates[facts] = Blocked
-		case facts&sending != 0:
-			fates[facts] = Deaf
-		case facts&beatsNoise == 0:
-			fates[facts] = Weak
-		case facts&locked == 0 || facts&beatsAll == 0:
-			fates[facts] = Interference
+// deafen marks the arrivals that overlap a receiver's own bundle, on either side of the step's edge.
+func (c *Channel) deafen(offers []Offer, arrivals []kernel.Arrival, start int64) {
+	for own := start - ticksPerStep; own-c.air < ticksPerStep; own += ticksPerStep {
+		if own+c.air <= 0 {
+			continue
+		}
+		i := 0
+		for n := len(arrivals); n > 1; n -= n / 2 { // A binary search for the last that ends before it.
+			i += n / 2 & -kernel.OneIf(arrivals[i+n/2].Start <= own-c.air)
+		}
+		for ; i < len(arrivals) && arrivals[i].Start < own+c.air; i++ {
+			if arrivals[i].Start > own-c.air {
+				offers[i] = offerOf(arrivals[i].ID, Deaf)
+			}
 		}
 	}
-	return fates
-}()
+}
 
-// decide returns, in dst, the fate of each arrival that was offered. One draw serves with and without
-// the interference, which tells a weak bundle from one that was drowned out.
-func (c *Channel) decide(dst []Offer, states []uint8, air *kernel.Cloud, nd *node, key rng.Key) []Offer {
-	n, noise, audible := 0, c.noise, float64(c.lock*c.noise)
-	overlaps, states := air.Overlaps[:len(air.Notable)], states[:len(air.Notable)]
-	for i, k := range air.Notable {
-		member, power, total := air.Felt[k], air.Power[k], overlaps[i].Total
-		s := &air.Signals[member]
-		draw, need := key.At(int64(s.ID)), band{c.need, c.need}
-		if c.curve != nil {
-			need = c.curve[draw>>(64-curveBits)]
+// lockOn follows a receiver through the step, and returns the arrivals that it locks on to.
+func (c *Channel) lockOn(locks []int32, arrivals []kernel.Arrival, offers []Offer) []int32 {
+	offers = offers[:len(arrivals)]
+	length, lock, freeFrom, n := c.air, c.lock, int64(0), 0
+	for i := range arrivals {
+		a := &arrivals[i]
+		start := a.Start | (int64(kernel.OneIf(a.Power > float64(lock*a.Against))&kernel.OneIf(offers[i].Fate() != Deaf)) - 1)
+		locks[n] = int32(i)
+		n += kernel.OneIf(start >= freeFrom)
+		if start >= freeFrom {
+			freeFrom = start + length
 		}
-		alone, amid := kernel.OneIf(power >= float64(need.passes*noise)), kernel.OneIf(power >= float64(need.passes*total))
-		if alone+amid != kernel.OneIf(power >= float64(need.fails*noise))+kernel.OneIf(power >= float64(need.fails*total)) {
-			alone, amid = c.settle(power, noise, need, draw), c.settle(power, total, need, draw)
-		}
-		facts := int(states[i]) | (alone&kernel.OneIf(power > audible))*beatsNoise | amid*beatsAll | int(math.Float64bits(power)>>63)*walled
-		dst[n] = offerOf(s.ID, fateOf[facts&(2*walled-1)])
-		n += kernel.OneIf(air.D2[member] <= s.Limit) & kernel.OneIf(s.ID != nd.id)
 	}
-	return dst[:n]
+	if n > 1 && freeFrom > arrivals[locks[0]].Start+ticksPerStep { // The last comes round into the first.
+		n--
+	}
+	return locks[:n]
 }
 
-// settle is decodes as 0 or 1, which works out the formula only within the band.
-func (l *levels) settle(power, against float64, need band, draw rng.Key) int {
-	return kernel.OneIf(power >= float64(need.passes*against) || power >= float64(need.fails*against) && l.decodes(power, against, draw))
+// decode gives a new fate to each bundle that was locked on to and gets through, and marks what was never offered.
+func (c *Channel) decode(offers []Offer, arrivals []kernel.Arrival, locks []int32, nd *node, key rng.Key) {
+	offers = offers[:len(arrivals)]
+	for _, i := range locks {
+		a := &arrivals[i]
+		draw := key.At(int64(a.ID))
+		need := &c.curve[draw>>(64-curveBits)]
+		passes := kernel.OneIf(a.Power >= float64(need.passes*a.Against))
+		if passes != kernel.OneIf(a.Power >= float64(need.fails*a.Against)) {
+			passes = kernel.OneIf(c.decodes(a.Power, a.Against, draw))
+		}
+		through := offerOf(a.ID, Lost*Fate(kernel.OneIf(c.Loss.Drops(a.ID, nd.id))))
+		offers[i] ^= (offers[i] ^ through) & -Offer(passes&kernel.OneIf(offers[i].Fate() == Interference))
+	}
+	for i := range arrivals {
+		a := &arrivals[i]
+		offers[i] ^= (offers[i] ^ Offer(unoffered)) & Offer(a.InRange&int32(kernel.OneIf(a.ID != nd.id))-1)
+	}
 }
+
+// unoffered borrows a fate that this channel has no other use for.
+const unoffered = Bandwidth
 
 // missed adds the offers of those in range that never got on the air.
 func (c *Channel) missed(offers []Offer, others *kernel.Cloud, nd *node) []Offer {
@@ -259,24 +264,21 @@ func (c *Channel) missed(offers []Offer, others *kernel.Cloud, nd *node) []Offer
 	return offers
 }
 
-// sift applies the loss, counts the offers, and moves to the front those that are wanted. It returns how many.
-func (c *Channel) sift(t *tally, offers []Offer, nd *node) (kept int) {
-	if c.Loss.All || c.Loss.Below > 0 {
-		for i, o := range offers {
-			offers[i] |= Offer(Lost) * Offer(kernel.OneIf(o.Fate() == Delivered)&kernel.OneIf(c.Loss.Drops(o.Sender(), nd.id)))
-		}
-	}
-	keep := c.keep
+// sift counts the offers, and moves to the front those that are wanted. It returns how many.
+func (c *Channel) sift(t *tally, offers []Offer) (kept int) {
+	keep := uint(c.keep &^ (1 << unoffered))
 	for some := range slices.Chunk(offers, 255) {
 		var counts uint64 // a byte for each fate
 		for _, o := range some {
 			offers[kept] = o
-			kept += int(keep >> o.Fate() & 1)
-			counts += 1 << (8 * o.Fate())
+			kept += int(keep >> (o & 7) & 1)
+			counts += 1 << (o & 7 * 8)
 		}
 		for fate := range t.count {
-			t.count[fate] += int64(uint8(counts >> (8 * fate)))
+			t.count[fate] += int64(uint8(counts))
+			counts >>= 8
 		}
 	}
+	t.count[unoffered] = 0
 	return kept
 }

@@ -45,7 +45,10 @@ func indicesAVX2(dst *int32, bits []uint8) int
 func spreadAVX2(power *float64, start *int64, notable *uint8, felt []int32, signals *float64, d2 *float64, least float64)
 
 //go:noescape
-func overlapsAVX2(out *float64, notable []int32, power *float64, start *int64, length int64, slope float64, floor float64)
+func arriveAVX2(out *float64, notable []int32, power *float64, start *int64, felt *int32, signals *float64, d2 *float64, length int64, floor float64)
+
+//go:noescape
+func overlapAVX2(arrivals *float64, chosen []int32, notable *int32, power *float64, start *int64, length int64, slope float64, floor float64)
 
 //go:noescape
 func hearAVX2(dst *int32, bundles *float64, places []int32, ear *float64) int

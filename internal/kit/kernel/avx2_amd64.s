@@ -1294,98 +1294,155 @@ loop:
 	VZEROUPPER
 	RET
 
-// func overlapsAVX2(out *float64, notable []int32, power *float64, start *int64, length int64, slope float64, floor float64)
+// func arriveAVX2(out *float64, notable []int32, power *float64, start *int64, felt *int32, signals *float64, d2 *float64, length int64, floor float64)
 // Requires: AVX, AVX2
-TEXT ·overlapsAVX2(SB), NOSPLIT, $0-72
+TEXT ·arriveAVX2(SB), NOSPLIT, $0-88
 	MOVQ         out+0(FP), AX
 	MOVQ         notable_base+8(FP), CX
 	MOVQ         notable_len+16(FP), DX
 	MOVQ         power+32(FP), BX
 	MOVQ         start+40(FP), SI
-	VBROADCASTSD length+48(FP), Y0
-	VBROADCASTSD slope+56(FP), Y1
-	VBROADCASTSD floor+64(FP), Y2
-	MOVQ         $0x3ff0000000000000, DI
-	VMOVQ        DI, X3
+	MOVQ         felt+48(FP), DI
+	MOVQ         signals+56(FP), R8
+	MOVQ         d2+64(FP), R9
+	VBROADCASTSD length+72(FP), Y0
+	VBROADCASTSD floor+80(FP), Y1
+
+loop:
+	MOVL         (CX), R10
+	VXORPD       Y2, Y2, Y2
+	VPBROADCASTQ (SI)(R10*8), Y3
+	MOVQ         R10, R11
+	VPSUBQ       Y0, Y3, Y3
+
+before:
+	VMOVDQU      -32(SI)(R11*8), Y4
+	VPCMPGTQ     Y3, Y4, Y4
+	VANDPD       -32(BX)(R11*8), Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VMOVDQU      -64(SI)(R11*8), Y4
+	VPCMPGTQ     Y3, Y4, Y4
+	VANDPD       -64(BX)(R11*8), Y4, Y5
+	VADDPD       Y5, Y2, Y2
+	LEAQ         -8(R11), R11
+	VMOVMSKPD    Y4, R12
+	TESTL        $0x00000001, R12
+	JNZ          before
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPD       X2, X3, X3
+	VSHUFPD      $0x01, X3, X3, X2
+	VADDSD       X2, X3, X3
+	VADDSD       X1, X3, X3
+	VMOVSD       X3, 8(AX)
+	MOVL         (DI)(R10*4), R11
+	MOVQ         (BX)(R10*8), R10
+	MOVQ         R10, (AX)
+	VMOVSD       (R9)(R11*8), X2
+	SHLQ         $0x05, R11
+	XORL         R10, R10
+	VUCOMISD     8(R8)(R11*1), X2
+	SETLS        R10
+	VMOVDQU      16(R8)(R11*1), X2
+	VMOVDQU      X2, 16(AX)
+	MOVL         R10, 28(AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x04, CX
+	DECQ         DX
+	JG           loop
+	VZEROUPPER
+	RET
+
+// func overlapAVX2(arrivals *float64, chosen []int32, notable *int32, power *float64, start *int64, length int64, slope float64, floor float64)
+// Requires: AVX, AVX2
+TEXT ·overlapAVX2(SB), NOSPLIT, $0-80
+	MOVQ         arrivals+0(FP), AX
+	MOVQ         chosen_base+8(FP), CX
+	MOVQ         chosen_len+16(FP), DX
+	MOVQ         notable+32(FP), BX
+	MOVQ         power+40(FP), SI
+	MOVQ         start+48(FP), DI
+	VBROADCASTSD length+56(FP), Y0
+	VBROADCASTSD slope+64(FP), Y1
+	VBROADCASTSD floor+72(FP), Y2
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X3
 	VPBROADCASTQ X3, Y3
-	MOVQ         $0x4330000000000000, DI
-	VMOVQ        DI, X4
+	MOVQ         $0x4330000000000000, R8
+	VMOVQ        R8, X4
 	VPBROADCASTQ X4, Y4
 
 loop:
-	MOVL         (CX), DI
-	VPBROADCASTQ (SI)(DI*8), Y5
-	VXORPD       Y6, Y6, Y6
-	VXORPD       Y7, Y7, Y7
-	MOVQ         DI, R8
-	VPSUBQ       Y0, Y5, Y8
+	MOVL         (CX), R8
+	MOVL         (BX)(R8*4), R9
+	VXORPD       Y5, Y5, Y5
+	VPBROADCASTQ (DI)(R9*8), Y6
+	MOVQ         R9, R10
+	VPSUBQ       Y0, Y6, Y6
 
 before:
-	VMOVDQU   -32(SI)(R8*8), Y10
-	VPSUBQ    Y8, Y10, Y10
-	VPXOR     Y9, Y9, Y9
-	VPCMPGTQ  Y9, Y10, Y9
-	VANDPD    -32(BX)(R8*8), Y9, Y11
-	VADDPD    Y11, Y6, Y6
-	VPAND     Y9, Y10, Y10
-	VPOR      Y4, Y10, Y10
-	VSUBPD    Y4, Y10, Y10
-	VMULPD    Y1, Y10, Y10
-	VMINPD    Y3, Y10, Y10
-	VMULPD    Y10, Y11, Y11
-	VADDPD    Y11, Y7, Y7
-	VMOVDQU   -64(SI)(R8*8), Y10
-	VPSUBQ    Y8, Y10, Y10
-	VPXOR     Y9, Y9, Y9
-	VPCMPGTQ  Y9, Y10, Y9
-	VANDPD    -64(BX)(R8*8), Y9, Y11
-	VADDPD    Y11, Y6, Y6
-	VPAND     Y9, Y10, Y10
-	VPOR      Y4, Y10, Y10
-	VSUBPD    Y4, Y10, Y10
-	VMULPD    Y1, Y10, Y10
-	VMINPD    Y3, Y10, Y10
-	VMULPD    Y10, Y11, Y11
-	VADDPD    Y11, Y7, Y7
-	LEAQ      -8(R8), R8
-	VMOVMSKPD Y9, R9
-	TESTL     $0x00000001, R9
-	JNZ       before
-	VPADDQ    Y0, Y5, Y5
+	VMOVDQU      -32(DI)(R10*8), Y8
+	VPCMPGTQ     Y6, Y8, Y7
+	VANDPD       -32(SI)(R10*8), Y7, Y9
+	VPSUBQ       Y6, Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPOR         Y4, Y8, Y8
+	VSUBPD       Y4, Y8, Y8
+	VMULPD       Y1, Y8, Y8
+	VMINPD       Y3, Y8, Y8
+	VMULPD       Y8, Y9, Y9
+	VADDPD       Y9, Y5, Y5
+	VMOVDQU      -64(DI)(R10*8), Y8
+	VPCMPGTQ     Y6, Y8, Y7
+	VANDPD       -64(SI)(R10*8), Y7, Y9
+	VPSUBQ       Y6, Y8, Y8
+	VPAND        Y7, Y8, Y8
+	VPOR         Y4, Y8, Y8
+	VSUBPD       Y4, Y8, Y8
+	VMULPD       Y1, Y8, Y8
+	VMINPD       Y3, Y8, Y8
+	VMULPD       Y8, Y9, Y9
+	VADDPD       Y9, Y5, Y5
+	LEAQ         -8(R10), R10
+	VMOVMSKPD    Y7, R11
+	TESTL        $0x00000001, R11
+	JNZ          before
+	VPBROADCASTQ (DI)(R9*8), Y6
+	VPADDQ       Y0, Y6, Y6
 
 after:
-	VPSUBQ       8(SI)(DI*8), Y5, Y9
-	VPXOR        Y8, Y8, Y8
-	VPCMPGTQ     Y8, Y9, Y8
-	VANDPD       8(BX)(DI*8), Y8, Y10
-	VPAND        Y8, Y9, Y9
-	VPOR         Y4, Y9, Y9
-	VSUBPD       Y4, Y9, Y9
-	VMULPD       Y1, Y9, Y9
-	VMINPD       Y3, Y9, Y9
-	VMULPD       Y9, Y10, Y10
-	VADDPD       Y10, Y7, Y7
-	VPSUBQ       40(SI)(DI*8), Y5, Y9
-	VPXOR        Y8, Y8, Y8
-	VPCMPGTQ     Y8, Y9, Y8
-	VANDPD       40(BX)(DI*8), Y8, Y10
-	VPAND        Y8, Y9, Y9
-	VPOR         Y4, Y9, Y9
-	VSUBPD       Y4, Y9, Y9
-	VMULPD       Y1, Y9, Y9
-	VMINPD       Y3, Y9, Y9
-	VMULPD       Y9, Y10, Y10
-	VADDPD       Y10, Y7, Y7
-	LEAQ         8(DI), DI
-	VMOVMSKPD    Y8, R8
-	TESTL        $0x00000008, R8
+	VMOVDQU      8(DI)(R9*8), Y8
+	VPCMPGTQ     Y8, Y6, Y7
+	VANDPD       8(SI)(R9*8), Y7, Y9
+	VPSUBQ       Y8, Y6, Y8
+	VPAND        Y7, Y8, Y8
+	VPOR         Y4, Y8, Y8
+	VSUBPD       Y4, Y8, Y8
+	VMULPD       Y1, Y8, Y8
+	VMINPD       Y3, Y8, Y8
+	VMULPD       Y8, Y9, Y9
+	VADDPD       Y9, Y5, Y5
+	VMOVDQU      40(DI)(R9*8), Y8
+	VPCMPGTQ     Y8, Y6, Y7
+	VANDPD       40(SI)(R9*8), Y7, Y9
+	VPSUBQ       Y8, Y6, Y8
+	VPAND        Y7, Y8, Y8
+	VPOR         Y4, Y8, Y8
+	VSUBPD       Y4, Y8, Y8
+	VMULPD       Y1, Y8, Y8
+	VMINPD       Y3, Y8, Y8
+	VMULPD       Y8, Y9, Y9
+	VADDPD       Y9, Y5, Y5
+	LEAQ         8(R9), R9
+	VMOVMSKPD    Y7, R10
+	TESTL        $0x00000008, R10
 	JNZ          after
-	VHADDPD      Y7, Y6, Y7
-	VEXTRACTF128 $0x01, Y7, X5
-	VADDPD       X5, X7, X5
-	VADDPD       X2, X5, X5
-	VMOVUPD      X5, (AX)
-	ADDQ         $0x10, AX
+	SHLQ         $0x05, R8
+	VEXTRACTF128 $0x01, Y5, X6
+	VADDPD       X5, X6, X6
+	VSHUFPD      $0x01, X6, X6, X5
+	VADDSD       X5, X6, X6
+	VADDSD       X2, X6, X6
+	VMOVSD       X6, 8(AX)(R8*1)
 	ADDQ         $0x04, CX
 	DECQ         DX
 	JG           loop
@@ -1414,6 +1471,19 @@ TEXT ·hearAVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTD X6, Y6
 	LEAQ         packing<>+0(SB), DI
 	XORQ         R8, R8
+	MOVQ         48(SI), R9
+	MOVQ         56(SI), R10
+	SHLQ         $0x06, R9
+	SHLQ         $0x06, R10
+	PREFETCHT1   (CX)(R9*1)
+	PREFETCHT1   64(CX)(R9*1)
+	SUBQ         R10, R9
+	PREFETCHT1   (CX)(R9*1)
+	PREFETCHT1   64(CX)(R9*1)
+	SUBQ         R10, R9
+	PREFETCHT1   (CX)(R9*1)
+	PREFETCHT1   64(CX)(R9*1)
+	SUBQ         R10, R9
 
 block:
 	XORQ    R10, R10
@@ -1544,7 +1614,7 @@ pack:
 	RET
 
 // func sumsAVX2(s *float64, bundles *float64, places []int32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, BMI, BMI2, CMOV
 TEXT ·sumsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         s+0(FP), AX
 	MOVQ         bundles+8(FP), CX
@@ -1555,65 +1625,220 @@ TEXT ·sumsAVX2(SB), NOSPLIT, $0-40
 	VMOVSD       16(AX), X1
 	VINSERTF128  $0x01, X1, Y0, Y0
 	VBROADCASTSD 32(AX), Y1
-	MOVQ         $0x3ff0000000000000, SI
-	VMOVQ        SI, X4
-	VPBROADCASTQ X4, Y4
-	VMOVSD       40(AX), X2
-	VMULSD       X2, X2, X3
-	VPCMPEQQ     Y6, Y6, Y6
-	VPSRLQ       $0x01, Y6, Y6
-	XORQ         SI, SI
-	VADDPD       Y1, Y1, Y5
-	VMOVSD       80(AX), X8
-	VMOVHPD      88(AX), X8, X8
-	VMOVSD       96(AX), X7
-	VINSERTF128  $0x01, X7, Y8, Y8
-	VXORPD       Y7, Y7, Y7
-	VXORPD       Y9, Y9, Y9
+	VBROADCASTSD 40(AX), Y2
+	VPCMPEQQ     Y5, Y5, Y5
+	VPSRLQ       $0x01, Y5, Y5
+	VMULPD       Y2, Y2, Y3
+	VADDPD       Y1, Y1, Y4
+	VMOVSD       80(AX), X7
+	VMOVHPD      88(AX), X7, X7
+	VMOVSD       96(AX), X6
+	VINSERTF128  $0x01, X6, Y7, Y7
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y8, Y8, Y8
 
-loop:
-	MOVL         (DX)(SI*4), DI
-	SHLQ         $0x06, DI
-	VBLENDPD     $0x07, (CX)(DI*1), Y0, Y10
-	VSUBPD       Y0, Y10, Y10
-	VANDPD       Y6, Y10, Y12
-	VXORPD       Y12, Y10, Y11
-	VCMPPD       $0x0e, Y1, Y12, Y12
-	VORPD        Y5, Y11, Y11
-	VANDPD       Y12, Y11, Y11
-	VSUBPD       Y11, Y10, Y10
-	VADDPD       Y10, Y7, Y7
-	VADDPD       32(CX)(DI*1), Y8, Y8
-	VMULPD       Y10, Y10, Y11
-	VSHUFPD      $0x01, X11, X11, X12
-	VEXTRACTF128 $0x01, Y11, X13
-	VADDSD       X11, X12, X12
-	VADDSD       X13, X12, X12
-	VUCOMISD     X12, X3
-	JHI          close
+block:
+	XORQ    DI, DI
+	XORQ    R8, R8
+	MOVQ    $0x00000040, SI
+	CMPQ    BX, SI
+	CMOVQLT BX, SI
 
-next:
-	INCQ    SI
-	CMPQ    SI, BX
-	JL      loop
-	VMOVUPD Y7, 48(AX)
-	VMOVUPD Y8, 80(AX)
-	VMOVUPD Y9, 112(AX)
-	VZEROUPPER
-	RET
+direct:
+	LEAQ       4(R8), R9
+	CMPQ       R9, SI
+	JG         rest
+	VMOVAPD    Y6, Y9
+	VMOVAPD    Y7, Y10
+	MOVL       (DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y11
+	VSUBPD     Y0, Y11, Y11
+	VADDPD     Y11, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y11, Y11, Y11
+	MOVL       4(DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y12
+	VSUBPD     Y0, Y12, Y12
+	VADDPD     Y12, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y12, Y12, Y12
+	VHADDPD    Y12, Y11, Y11
+	MOVL       8(DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y12
+	VSUBPD     Y0, Y12, Y12
+	VADDPD     Y12, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y12, Y12, Y12
+	MOVL       12(DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y13
+	VSUBPD     Y0, Y13, Y13
+	VADDPD     Y13, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y13, Y13, Y13
+	VHADDPD    Y13, Y12, Y12
+	VPERM2F128 $0x21, Y12, Y11, Y13
+	VBLENDPD   $0x0c, Y12, Y11, Y11
+	VADDPD     Y11, Y13, Y13
+	VMULPD     Y1, Y1, Y11
+	VCMPPD     $0x02, Y13, Y11, Y11
+	VMOVMSKPD  Y11, R9
+	TESTL      R9, R9
+	JZ         inside
+	VMOVAPD    Y9, Y6
+	VMOVAPD    Y10, Y7
+	JMP        wrapped
+
+inside:
+	VCMPPD    $0x01, Y3, Y13, Y13
+	VMOVMSKPD Y13, R9
+	SHLXQ     R8, R9, R9
+	ORQ       R9, DI
+	ADDQ      $0x04, R8
+	JMP       direct
+
+wrapped:
+	LEAQ       4(R8), R9
+	CMPQ       R9, SI
+	JG         rest
+	MOVL       (DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y9
+	VSUBPD     Y0, Y9, Y9
+	VANDPD     Y5, Y9, Y10
+	VXORPD     Y10, Y9, Y11
+	VCMPPD     $0x0e, Y1, Y10, Y10
+	VORPD      Y4, Y11, Y11
+	VANDPD     Y10, Y11, Y11
+	VSUBPD     Y11, Y9, Y9
+	VADDPD     Y9, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y9, Y9, Y9
+	MOVL       4(DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y10
+	VSUBPD     Y0, Y10, Y10
+	VANDPD     Y5, Y10, Y11
+	VXORPD     Y11, Y10, Y12
+	VCMPPD     $0x0e, Y1, Y11, Y11
+	VORPD      Y4, Y12, Y12
+	VANDPD     Y11, Y12, Y12
+	VSUBPD     Y12, Y10, Y10
+	VADDPD     Y10, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y10, Y10, Y10
+	VHADDPD    Y10, Y9, Y9
+	MOVL       8(DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y10
+	VSUBPD     Y0, Y10, Y10
+	VANDPD     Y5, Y10, Y11
+	VXORPD     Y11, Y10, Y12
+	VCMPPD     $0x0e, Y1, Y11, Y11
+	VORPD      Y4, Y12, Y12
+	VANDPD     Y11, Y12, Y12
+	VSUBPD     Y12, Y10, Y10
+	VADDPD     Y10, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y10, Y10, Y10
+	MOVL       12(DX)(R8*4), R9
+	SHLQ       $0x06, R9
+	VBLENDPD   $0x07, (CX)(R9*1), Y0, Y11
+	VSUBPD     Y0, Y11, Y11
+	VANDPD     Y5, Y11, Y12
+	VXORPD     Y12, Y11, Y13
+	VCMPPD     $0x0e, Y1, Y12, Y12
+	VORPD      Y4, Y13, Y13
+	VANDPD     Y12, Y13, Y13
+	VSUBPD     Y13, Y11, Y11
+	VADDPD     Y11, Y6, Y6
+	VADDPD     32(CX)(R9*1), Y7, Y7
+	VMULPD     Y11, Y11, Y11
+	VHADDPD    Y11, Y10, Y10
+	VPERM2F128 $0x21, Y10, Y9, Y11
+	VBLENDPD   $0x0c, Y10, Y9, Y9
+	VADDPD     Y9, Y11, Y11
+	VCMPPD     $0x01, Y3, Y11, Y11
+	VMOVMSKPD  Y11, R9
+	SHLXQ      R8, R9, R9
+	ORQ        R9, DI
+	ADDQ       $0x04, R8
+	JMP        wrapped
+
+rest:
+	CMPQ         R8, SI
+	JGE          close
+	MOVL         (DX)(R8*4), R9
+	SHLQ         $0x06, R9
+	VBLENDPD     $0x07, (CX)(R9*1), Y0, Y9
+	VSUBPD       Y0, Y9, Y9
+	VANDPD       Y5, Y9, Y10
+	VXORPD       Y10, Y9, Y11
+	VCMPPD       $0x0e, Y1, Y10, Y10
+	VORPD        Y4, Y11, Y11
+	VANDPD       Y10, Y11, Y11
+	VSUBPD       Y11, Y9, Y9
+	VADDPD       Y9, Y6, Y6
+	VADDPD       32(CX)(R9*1), Y7, Y7
+	VMULPD       Y9, Y9, Y9
+	VSHUFPD      $0x01, X9, X9, X10
+	VEXTRACTF128 $0x01, Y9, X11
+	VADDSD       X9, X10, X10
+	VADDSD       X11, X10, X10
+	VCMPPD       $0x01, X3, X10, X10
+	VMOVMSKPD    X10, R9
+	ANDL         $0x01, R9
+	SHLXQ        R8, R9, R9
+	ORQ          R9, DI
+	INCQ         R8
+	JMP          rest
 
 close:
-	VMOVQ        X12, DI
-	TESTQ        DI, DI
-	JZ           next
-	VSQRTSD      X12, X12, X12
-	VDIVSD       X2, X12, X13
-	VSUBSD       X13, X4, X13
-	VDIVSD       X12, X13, X13
-	VBROADCASTSD X13, Y11
-	VMULPD       Y11, Y10, Y10
-	VADDPD       Y10, Y9, Y9
-	JMP          next
+	TZCNTQ       DI, R8
+	JCS          next
+	BLSRQ        DI, DI
+	MOVL         (DX)(R8*4), SI
+	SHLQ         $0x06, SI
+	VBLENDPD     $0x07, (CX)(SI*1), Y0, Y9
+	VSUBPD       Y0, Y9, Y9
+	VANDPD       Y5, Y9, Y10
+	VXORPD       Y10, Y9, Y11
+	VCMPPD       $0x0e, Y1, Y10, Y10
+	VORPD        Y4, Y11, Y11
+	VANDPD       Y10, Y11, Y11
+	VSUBPD       Y11, Y9, Y9
+	VMULPD       Y9, Y9, Y10
+	VSHUFPD      $0x01, X10, X10, X11
+	VEXTRACTF128 $0x01, Y10, X12
+	VADDSD       X10, X11, X11
+	VADDSD       X12, X11, X11
+	VMOVQ        X11, R9
+	TESTQ        R9, R9
+	JZ           close
+	VSQRTSD      X11, X11, X11
+	VDIVSD       X2, X11, X10
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X12
+	VPBROADCASTQ X12, Y12
+	VSUBSD       X10, X12, X10
+	VDIVSD       X11, X10, X10
+	VBROADCASTSD X10, Y10
+	VMULPD       Y10, Y9, Y9
+	VADDPD       Y9, Y8, Y8
+	JMP          close
+
+next:
+	ADDQ    $0x00000100, DX
+	SUBQ    $0x40, BX
+	JG      block
+	VMOVUPD Y6, 48(AX)
+	VMOVUPD Y7, 80(AX)
+	VMOVUPD Y8, 112(AX)
+	VZEROUPPER
+	RET
 
 // func pierceAVX2(hits *uint8, solids *float32, ways *float32, n int)
 // Requires: AVX, AVX2

@@ -20,8 +20,8 @@ type Cloud struct {
 	Power   []float64
 	Start   []int64
 	Notable []int32
-	// Overlaps goes by index into Notable.
-	Overlaps []Overlap
+	// Arrivals goes by index into Notable.
+	Arrivals []Arrival
 
 	power []float64 // Power and Start, with Slack before and after
 	start []int64
@@ -37,8 +37,14 @@ type Signal struct {
 	_            int32
 }
 
-// Overlap is the power of the other signals on the air with one: when it starts, and over its whole length.
-type Overlap struct{ AtStart, Total float64 }
+// Arrival is a signal at one receiver.
+type Arrival struct {
+	// Against is the power of all else that is on the air when it starts.
+	Power, Against float64
+	Start          int64
+	// InRange is 1 or 0.
+	ID, InRange int32
+}
 
 // Resize makes room for n senders, which the caller then sets.
 func (c *Cloud) Resize(n int) {
@@ -107,16 +113,33 @@ func (c *Cloud) Spread(least float64) {
 	c.Notable = notable[:n]
 }
 
-// SumOverlaps sets Overlaps, from a floor, for signals of that length whose starts are in order.
-// In Total, each counts by slope times the time for which it overlaps, and at most in full.
-// Each side is added into four running sums, by its distance in the list modulo four.
-func (c *Cloud) SumOverlaps(length int64, slope, floor float64) {
-	c.Overlaps = slices.Grow(c.Overlaps[:0], len(c.Notable))[:len(c.Notable)]
+// Arrive sets Arrivals, adding to a floor the earlier signals that overlap each. All signals have that
+// length, and their starts are in order. They go into four running sums, by their distance in the list.
+func (c *Cloud) Arrive(length int64, floor float64) {
+	c.Arrivals = slices.Grow(c.Arrivals[:0], len(c.Notable))[:len(c.Notable)]
 	for i := range Slack { // These end every scan.
 		c.start[i], c.start[Slack+len(c.Start)+i] = -1<<62, 1<<62
 	}
 	if vector && len(c.Notable) > 0 {
-		overlapsAVX2(&c.Overlaps[0].AtStart, c.Notable, &c.Power[0], &c.Start[0], length, slope, floor)
+		arriveAVX2(&c.Arrivals[0].Power, c.Notable, &c.Power[0], &c.Start[0], &c.Felt[0], &c.Signals[0].Power, &c.D2[0], length, floor)
+		return
+	}
+	for i, k := range c.Notable {
+		var sums [4]float64
+		at, a, s := int(k)+Slack, &c.Arrivals[i], &c.Signals[c.Felt[k]]
+		for j := at - 1; c.start[j] > s.Start-length; j-- {
+			sums[(j-at)&3] += c.power[j]
+		}
+		a.Power, a.Against, a.Start = c.power[at], floor+addFour(&sums), s.Start
+		a.ID, a.InRange = s.ID, int32(OneIf(c.D2[c.Felt[k]] <= s.Limit))
+	}
+}
+
+// Overlap changes Against, in the chosen Arrivals, to the floor and all that overlaps them. Each
+// signal counts by slope times the time for which it overlaps, and at most in full.
+func (c *Cloud) Overlap(chosen []int32, length int64, slope, floor float64) {
+	if vector && len(chosen) > 0 {
+		overlapAVX2(&c.Arrivals[0].Power, chosen, &c.Notable[0], &c.Power[0], &c.Start[0], length, slope, floor)
 		return
 	}
 	weigh := func(power float64, time int64) float64 {
@@ -125,16 +148,17 @@ func (c *Cloud) SumOverlaps(length int64, slope, floor float64) {
 		}
 		return power
 	}
-	for i, k := range c.Notable {
-		var atStart, total [4]float64
-		at := int(k) + Slack
+	for _, i := range chosen {
+		var sums [4]float64
+		at := int(c.Notable[i]) + Slack
 		for j, edge := at-1, c.start[at]-length; c.start[j] > edge; j-- {
-			atStart[(j-at)&3] += c.power[j]
-			total[(j-at)&3] += weigh(c.power[j], c.start[j]-edge)
+			sums[(j-at)&3] += weigh(c.power[j], c.start[j]-edge)
 		}
 		for j, edge := at+1, c.start[at]+length; c.start[j] < edge; j++ {
-			total[(j-at-1)&3] += weigh(c.power[j], edge-c.start[j])
+			sums[(j-at-1)&3] += weigh(c.power[j], edge-c.start[j])
 		}
-		c.Overlaps[i] = Overlap{floor + ((atStart[0] + atStart[1]) + (atStart[2] + atStart[3])), floor + ((total[0] + total[1]) + (total[2] + total[3]))}
+		c.Arrivals[i].Against = floor + addFour(&sums)
 	}
 }
+
+func addFour(sums *[4]float64) float64 { return (sums[0] + sums[2]) + (sums[1] + sums[3]) }

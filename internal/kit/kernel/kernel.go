@@ -17,7 +17,7 @@ import (
 // Slack is how many elements past its end a kernel may read or write.
 const Slack = 8
 
-var vector = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI2 && !strings.EqualFold(os.Getenv("RETICK_SIMD"), "off")
+var vector = cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && !strings.EqualFold(os.Getenv("RETICK_SIMD"), "off")
 
 // Name returns "avx2" or "portable".
 func Name() string {

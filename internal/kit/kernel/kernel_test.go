@@ -108,12 +108,14 @@ func TestCloudTwins(t *testing.T) {
 		start := int64(-50)
 		for i, v := range vectors(r, n, 5) {
 			start += int64(r.IntN(10))
-			c.X[i], c.Y[i], c.Z[i], c.Signals[i] = v.X, v.Y, v.Z, Signal{Power: r.Float64(), Limit: r.Range(0, 20), Start: start}
+			c.X[i], c.Y[i], c.Z[i], c.Signals[i] = v.X, v.Y, v.Z, Signal{Power: r.Float64(), Limit: r.Range(0, 20), Start: start, ID: int32(i)}
 		}
 		c.Measure(vectors(r, 1, 5)[0], []float64{10, math.Inf(1)}[n%2], 30)
 		c.Spread(0.01)
-		c.SumOverlaps(int64(1+n%150), []float64{1, 0.01, 0.1}[n%3], 0.001)
-		return []any{c.D2, c.Felt, c.Power, c.Start, c.Notable, c.Overlaps}
+		c.Arrive(int64(n%150), 0.001)
+		atStart := slices.Clone(c.Arrivals)
+		c.Overlap(ints(r, len(atStart)/2, len(atStart)), int64(n%150), []float64{1, 0.01, 0.1}[n%3], 0.001)
+		return []any{c.D2, c.Felt, c.Power, c.Start, c.Notable, atStart, c.Arrivals}
 	})
 }
 
@@ -143,7 +145,10 @@ func TestSumsTwins(t *testing.T) {
 	twins(t, func(r *rng.Stream, n int) any {
 		sent := bundles(r, 99)
 		sums := Sums{From: sent[0].Position, Velocity: sent[0].Velocity, Half: []float64{5, math.Inf(1)}[n%2], Spacing: float64(n % 5)}
-		sums.Over(sent, ints(r, n, 99))
+		for i := range sent[:n%100] { // Some views have no offset through a face, or only late ones.
+			sent[i].Position = sums.From.Add(sent[i].Position.Scale(0.3))
+		}
+		sums.Over(sent, ints(r, n/(1+n%7), 99))
 		return [...]dmath.Vec3{sums.Offset, sums.Velocity, sums.Crowding}
 	})
 }

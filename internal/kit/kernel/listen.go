@@ -24,6 +24,8 @@ type Ear struct {
 	Side, Limit float64
 	// Draw is the receiver's half of the draw for loss, and Below the [Loss.Below].
 	Draw, Below uint32
+	// These are only hints: the bundles at Soon will soon be needed, as will those one and two Planes before it.
+	Soon, Plane int
 }
 
 // Hear copies to dst those of the places whose bundles are in range and survive loss, and returns them.

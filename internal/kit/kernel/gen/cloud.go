@@ -111,67 +111,114 @@ func spread() {
 	RET()
 }
 
-// overlaps looks at eight signals on each side at once, which are nearly always enough, so its branches are predictable.
-func overlaps() {
-	TEXT("overlapsAVX2", NOSPLIT, "func(out *float64, notable []int32, power *float64, start *int64, length int64, slope, floor float64)")
+// scan adds, to four running sums, the powers of the signals that overlap signal k on one side. It
+// looks at eight at once, which are nearly always enough, so its branch is predictable. Unless weigh
+// is nil, it turns the times of overlap into weights.
+func scan(side string, sum VecVirtual, power, start, k Register, length VecVirtual, weigh func(time VecVirtual)) {
+	edge, j, on, bits := YMM(), GP64(), YMM(), GP32()
+	VPBROADCASTQ(at(start, k, 8, 0), edge)
+	MOVQ(k, j)
+	offsets, step, farthest := []int{-32, -64}, -8, 1
+	if side == "before" {
+		VPSUBQ(length, edge, edge)
+	} else {
+		VPADDQ(length, edge, edge)
+		offsets, step, farthest = []int{8, 40}, 8, 8
+	}
+	Label(side)
+	for _, offset := range offsets {
+		early, late, t := edge, YMM(), YMM()
+		VMOVDQU(at(start, j, 8, offset), late)
+		if side == "after" {
+			early, late = late, early
+		}
+		VPCMPGTQ(early, late, on)
+		VANDPD(at(power, j, 8, offset), on, t)
+		if weigh != nil {
+			time := YMM()
+			VPSUBQ(early, late, time)
+			VPAND(on, time, time)
+			weigh(time)
+			VMULPD(time, t, t)
+		}
+		VADDPD(t, sum, sum)
+	}
+	LEAQ(Mem{Base: j, Disp: step}, j)
+	VMOVMSKPD(on, bits)
+	TESTL(U32(farthest), bits)
+	JNZ(LabelRef(side))
+}
+
+// storeSum stores the floor plus addFour.
+func storeSum(sum, floor VecVirtual, to Mem) {
+	half, other := XMM(), XMM()
+	VEXTRACTF128(U8(1), sum, half)
+	VADDPD(sum.AsX(), half, half)
+	VSHUFPD(U8(1), half, half, other)
+	VADDSD(other, half, half)
+	VADDSD(floor.AsX(), half, half)
+	VMOVSD(half, to)
+}
+
+func arrive() {
+	TEXT("arriveAVX2", NOSPLIT, "func(out *float64, notable []int32, power *float64, start *int64, felt *int32, signals, d2 *float64, length int64, floor float64)")
 	Pragma("noescape")
-	out, notable, left := Load(Param("out"), GP64()), Load(Param("notable").Base(), GP64()), Load(Param("notable").Len(), GP64())
-	power, start := Load(Param("power"), GP64()), Load(Param("start"), GP64())
+	out := Mem{Base: Load(Param("out"), GP64())}
+	notable, left := Load(Param("notable").Base(), GP64()), Load(Param("notable").Len(), GP64())
+	power, start, felt := Load(Param("power"), GP64()), Load(Param("start"), GP64()), Load(Param("felt"), GP64())
+	signals, squares := Load(Param("signals"), GP64()), Load(Param("d2"), GP64())
+	length, floor := splat64(paramAddress("length")), floatParam("floor")
+
+	Label("loop")
+	k, sum := GP64(), YMM()
+	MOVL(Mem{Base: notable}, k.As32())
+	VXORPD(sum, sum, sum)
+	scan("before", sum, power, start, k, length, nil)
+	storeSum(sum, floor, out.Offset(8))
+	member, x := GP64(), XMM()
+	MOVL(at(felt, k, 4, 0), member.As32())
+	MOVQ(at(power, k, 8, 0), k)
+	MOVQ(k, out)
+	VMOVSD(at(squares, member, 8, 0), x)
+	SHLQ(U8(5), member)
+	XORL(k.As32(), k.As32())
+	VUCOMISD(at(signals, member, 1, 8), x)
+	SETLS(k.As8())
+	VMOVDQU(at(signals, member, 1, 16), x) // Start and ID
+	VMOVDQU(x, out.Offset(16))
+	MOVL(k.As32(), out.Offset(28))
+	ADDQ(U8(32), out.Base)
+	ADDQ(U8(4), notable)
+	DECQ(left)
+	JG(LabelRef("loop"))
+	VZEROUPPER()
+	RET()
+}
+
+func overlap() {
+	TEXT("overlapAVX2", NOSPLIT, "func(arrivals *float64, chosen []int32, notable *int32, power *float64, start *int64, length int64, slope, floor float64)")
+	Pragma("noescape")
+	arrivals, chosen, left := Load(Param("arrivals"), GP64()), Load(Param("chosen").Base(), GP64()), Load(Param("chosen").Len(), GP64())
+	notable, power, start := Load(Param("notable"), GP64()), Load(Param("power"), GP64()), Load(Param("start"), GP64())
 	length, slope, floor := splat64(paramAddress("length")), floatParam("slope"), floatParam("floor")
 	one, toFloat := constant64(1), constant64(0x1p52)
 
 	Label("loop")
-	k, own, atStart, total := GP64(), YMM(), YMM(), YMM()
-	MOVL(Mem{Base: notable}, k.As32())
-	VPBROADCASTQ(at(start, k, 8, 0), own)
-	VXORPD(atStart, atStart, atStart)
-	VXORPD(total, total, total)
-	for _, name := range []string{"before", "after"} {
-		edge, j, on, bits := YMM(), GP64(), YMM(), GP32()
-		MOVQ(k, j)
-		offsets, step, farthest := []int{-32, -64}, -8, 1
-		if name == "before" {
-			VPSUBQ(length, own, edge)
-		} else {
-			VPADDQ(length, own, edge)
-			offsets, step, farthest = []int{8, 40}, 8, 8
-		}
-		Label(name)
-		for _, offset := range offsets {
-			time, t := YMM(), YMM()
-			if name == "before" {
-				VMOVDQU(at(start, j, 8, offset), time)
-				VPSUBQ(edge, time, time)
-			} else {
-				VPSUBQ(at(start, j, 8, offset), edge, time)
-			}
-			VPXOR(on, on, on)
-			VPCMPGTQ(on, time, on)
-			VANDPD(at(power, j, 8, offset), on, t)
-			if name == "before" {
-				VADDPD(t, atStart, atStart)
-			}
-			VPAND(on, time, time)
+	i, k, sum := GP64(), GP64(), YMM()
+	MOVL(Mem{Base: chosen}, i.As32())
+	MOVL(at(notable, i, 4, 0), k.As32())
+	VXORPD(sum, sum, sum)
+	for _, side := range []string{"before", "after"} {
+		scan(side, sum, power, start, k, length, func(time VecVirtual) {
 			VPOR(toFloat, time, time)
 			VSUBPD(toFloat, time, time)
 			VMULPD(slope, time, time)
 			VMINPD(one, time, time)
-			VMULPD(time, t, t)
-			VADDPD(t, total, total)
-		}
-		LEAQ(Mem{Base: j, Disp: step}, j)
-		VMOVMSKPD(on, bits)
-		TESTL(U32(farthest), bits)
-		JNZ(LabelRef(name))
+		})
 	}
-	other := XMM()
-	VHADDPD(total, atStart, total)
-	VEXTRACTF128(U8(1), total, other)
-	VADDPD(other, total.AsX(), other)
-	VADDPD(floor.AsX(), other, other)
-	VMOVUPD(other, Mem{Base: out})
-	ADDQ(U8(16), out)
-	ADDQ(U8(4), notable)
+	SHLQ(U8(5), i)
+	storeSum(sum, floor, at(arrivals, i, 1, 8))
+	ADDQ(U8(4), chosen)
 	DECQ(left)
 	JG(LabelRef("loop"))
 	VZEROUPPER()
