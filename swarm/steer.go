@@ -60,13 +60,12 @@ func (e *engine) prefetch(ids []int32) {
 	kernel.Prefetch(e.Position, ids)
 	kernel.Prefetch(e.Velocity, ids)
 	kernel.Prefetch(e.Energy, ids)
-	kernel.Prefetch(e.Faulty, ids)
 	kernel.Prefetch(e.action, ids)
 	e.radio.Prefetch(ids)
 }
 
 func (e *engine) steerOne(w *worker, id int) {
-	if e.Faulty[id] {
+	if e.working < e.n && e.Faulty[id] {
 		return
 	}
 	call, kind := e.call, &e.kinds[0]

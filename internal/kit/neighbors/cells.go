@@ -11,7 +11,8 @@ import (
 // side are one run of points.
 type cells struct {
 	layout
-	lead int // how many places ahead of a point its farthest partners are, with some to spare
+	plane int // the mean number of places between a cell and the one above it
+	lead  int // how many places ahead of a point its farthest partners are, with some to spare
 
 	of    []int32 // the cell of each point, by ID
 	start []int32 // the first place of each cell
@@ -25,6 +26,10 @@ type cells struct {
 }
 
 func (c *cells) rowLen() int { return int(c.count[0]) + 2 }
+
+// Soon is a hint for prefetching, while points are visited in order of place. It returns a place whose
+// point is about to become a partner, and how far before it lie the same in the two planes of cells below.
+func (c *cells) Soon(place int32) (soon, plane int) { return int(place) + c.lead, c.plane }
 
 // dims returns how many axes the points spread along, and at least one.
 func (c *cells) dims() int {
@@ -57,7 +62,10 @@ func (ix *Index) sort() {
 		start[cell] = total // The cell's end, until its points are counted back down.
 	}
 	places := int(total)
-	c.lead = places/int(c.count[2]) + 2*places/int(c.count[1]*c.count[2]) + 256
+	if c.plane = places / int(c.count[2]); c.count[2] == 1 {
+		c.plane = 0
+	}
+	c.lead = c.plane + 2*places/int(c.count[1]*c.count[2]) + 256
 	for _, column := range [...]*[]int32{&c.x, &c.y, &c.z, &c.cell, &c.real} {
 		*column = resize(*column, places+kernel.Slack, places)
 	}

@@ -104,6 +104,7 @@ func (r *Radio) arrived(l *Listener, agent int32, meter bool) []int32 {
 	var ear kernel.Ear
 	ear.At = points[place].Vec3
 	ear.Side, ear.Limit, ear.Draw = neighbors.Side(r.Box), r.arriving.Limit(), due.loss.OfReceiver(agent)
+	ear.Soon, ear.Plane = r.arriving.Soon(place)
 	if !meter {
 		ear.Below = due.loss.Below
 	}
