@@ -27,7 +27,7 @@ type audit struct {
 	payers  *neighbors.Index // directed, so that each sender adds its links in one order
 }
 
-func (a *audit) drop() {
+func (a *audit) dropAudit() {
 	neighbors.Free(&a.account, &a.edges)
 	if a.payers != nil {
 		a.payers.Release()

@@ -118,7 +118,7 @@ type worker struct {
 // New returns the radio of a state, whose slots it empties.
 func New(fixed Fixed, state *State, team neighbors.Team) *Radio {
 	r := &Radio{Fixed: fixed, state: state, team: team, workers: make([]worker, team.Workers())}
-	r.views.Room, r.audit.account.Room, r.cuts.account.Room = fixed.Room, fixed.Room, fixed.Room
+	r.views.Room, r.account.Room, r.cuts.account.Room = fixed.Room, fixed.Room, fixed.Room
 	if fixed.Shared {
 		r.medium = &medium{Channel: channel.New(team, fixed.Room)}
 	} else {
@@ -161,7 +161,7 @@ func (r *Radio) insist(work func() error) error {
 // Shed gives back the memory of the views and of all else that can be worked out again.
 func (r *Radio) Shed() {
 	r.dropViews()
-	r.audit.drop()
+	r.dropAudit()
 	if r.Shared {
 		r.medium.drop()
 	} else {
