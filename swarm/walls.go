@@ -2,11 +2,13 @@ package swarm
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/retick/retick/dmath"
 	"github.com/retick/retick/internal/core/suggest"
+	"github.com/retick/retick/internal/kit/kernel"
 	"github.com/retick/retick/internal/kit/obstacles"
 	"github.com/retick/retick/sim"
 )
@@ -166,8 +168,15 @@ func (e *engine) inWall(p dmath.Vec3) bool { return e.walls != nil && e.walls.Ho
 // them, and bounces them off what lies between.
 func (e *engine) sweep(lo int, from []dmath.Vec3) {
 	to, open := e.Position[lo:lo+len(from)], e.walls.open[lo:lo+len(from)]
-	for i := range from {
-		if b := &open[i]; !b.holds(to[i]) || !b.holds(from[i]) {
+	for first := 0; first < len(from); first += 64 {
+		// A pass without branches finds those that need a search, since no CPU can guess which they are.
+		var leaving uint64
+		for i := first; i < min(first+64, len(from)); i++ {
+			b := &open[i]
+			leaving |= uint64(kernel.OneIf(b.holds(to[i]))&kernel.OneIf(b.holds(from[i]))^1) << (i & 63)
+		}
+		for ; leaving != 0; leaving &= leaving - 1 {
+			i := first + bits.TrailingZeros64(leaving)
 			e.travel(lo+i, from[i], to[i])
 		}
 	}
@@ -178,8 +187,13 @@ func (e *engine) travel(agent int, from, to dmath.Vec3) {
 	if e.Position[agent] = to; !finite(to) || !finite(e.Velocity[agent]) {
 		return
 	}
-	free, open := e.walls.Free(from, e.radius), &e.walls.open[agent]
-	if *open = (ball{from, dmath.Mul(free, free)}); open.holds(to) {
+	// A ball that lies ahead of the agent lasts nearly twice as long as one around it.
+	open, way, center := &e.walls.open[agent], to.Sub(from), to
+	if ahead2, length2 := dmath.Mul(0.5, open.radius2), way.Dot(way); ahead2 > length2 && length2 > 1e-100 {
+		center = from.Add(way.Scale(math.Sqrt(ahead2 / length2)))
+	}
+	free := e.walls.Free(center, e.radius)
+	if *open = (ball{center, dmath.Mul(free, free)}); open.holds(to) && open.holds(from) {
 		return
 	}
 	body := obstacles.Body{Position: from, Velocity: e.Velocity[agent], Radius: e.kind(agent).radius, Restitution: e.p.CollisionRestitution}
