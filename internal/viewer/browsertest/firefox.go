@@ -38,7 +38,7 @@ func Firefox(t testing.TB) *Page {
 	p := &Page{t: t, window: f}
 	address, err := startFirefox(t)
 	p.check(err)
-	f.socket, _, err = websocket.Dial(t.Context(), address+"/session", nil) //nolint:bodyclose // Dial closes it.
+	f.socket, _, err = websocket.Dial(t.Context(), address+"/session", nil)
 	p.check(err)
 	t.Cleanup(func() { _ = f.socket.CloseNow() })
 	var tree struct{ Contexts []struct{ Context string } }
