@@ -17,6 +17,7 @@ import (
 	"github.com/retick/retick/models/life"
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
+	"github.com/retick/retick/timeline"
 )
 
 // onServer returns a field of the status that the server gives of the page's simulation.
@@ -152,6 +153,31 @@ func TestCompareKeepsStepsApartAndFindsTheFirstEffect(t *testing.T) {
 			return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 		}).length`), "0")
 	}
+}
+
+func TestABranchReplaysAProgramsActionsOnlyWhenAskedTo(t *testing.T) {
+	pushes := map[int64][]sim.Input{3: {{Kind: "actions", Args: []float64{1, 0, 0}}}}
+	config := map[string]string{"num_agents": "1", "fault_prob": "0"}
+	tl, err := timeline.New(swarm.Model, sim.Config{Values: config}, timeline.Options{GuardActions: true})
+	for err == nil && tl.Current() < 6 {
+		err = tl.Step(pushes[tl.Current()]...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := open(t, serve(t, tl)+"#step=0")
+	p.Allow("status of 4")
+	settle(p, "main", 0)
+	p.Click("#tabs [value=parameters]")
+	p.Enter("[name=fault_prob]", "1e-9")
+	settle(p, "branch-1", 1)
+	p.Enter("#step", "6")
+	p.WaitText("#notice", "a program steered these agents")
+	settle(p, "branch-1", 3)
+	p.Click("#offer")
+	settle(p, "branch-2", 4)
+	pushes[0] = []sim.Input{sim.Set("fault_prob", "1e-9")}
+	want(t, "the hash", p.Text("#hash"), fmt.Sprintf("%016x", run(t, swarm.Model, config, 4, pushes).Hash()))
 }
 
 func TestAPausedUserDrawsABlinker(t *testing.T) {

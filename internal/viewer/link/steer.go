@@ -23,33 +23,19 @@ func (s *Session) advance(ctx context.Context, r FrameRequest, q Question) (Answ
 	if err != nil {
 		return Answer{}, err
 	}
-	deadline, unlogged := time.Now().Add(slice), s.pastAncestors(b)
+	deadline := time.Now().Add(slice)
 	more, err := c.SeekUntil(ctx, deadline, b.Name, b.End, func(int64) { s.samples.take(c) })
 	for more && err == nil && c.Current() < r.Step && !sim.Done(c.World()) {
-		if c.Current() == unlogged {
-			err = c.CheckHandOver()
-		}
-		if err == nil {
-			s.samples.take(c)
-			err = s.step(c, nil, q)
-		}
-		if err == nil {
+		s.samples.take(c)
+		if err = s.step(c, nil, q); err == nil {
 			more, err = time.Now().Before(deadline), ctx.Err()
 		}
 	}
-	if err != nil {
-		return Answer{}, refusal(err, false)
+	// A refusal comes again with the next question, when the page is at the step that it concerns.
+	if err != nil && (c.Current() <= b.End || !errors.Is(err, sim.ErrRefused)) {
+		return Answer{}, refusal(err)
 	}
 	return s.paint(c, r.Agent, q)
-}
-
-// pastAncestors returns the first step, from a branch's end on, for which it can inherit no logged inputs.
-func (s *Session) pastAncestors(b timeline.Branch) int64 {
-	step := b.End
-	for err := error(nil); err == nil; b, err = s.branch(b.Parent) {
-		step = max(step, b.End)
-	}
-	return step
 }
 
 func (s *Session) input(ctx context.Context, r InputRequest, q Question) (Place, error) {
@@ -65,7 +51,7 @@ func (s *Session) input(ctx context.Context, r InputRequest, q Question) (Place,
 		err = s.timeline.Model().Describe().CheckInput(r.Inputs[i])
 	}
 	if err != nil {
-		return Place{}, refusal(err, false)
+		return Place{}, refusal(err)
 	}
 	forks, pick := r.Fork != "" || r.ReplayActions, s.cursors.toChange
 	if forks {
@@ -78,12 +64,8 @@ func (s *Session) input(ctx context.Context, r InputRequest, q Question) (Place,
 	if err := c.SeekBranch(ctx, r.Branch, r.Step, nil); err != nil {
 		return Place{}, err
 	}
-	logged := r.Step < s.pastAncestors(b)
-	switch {
-	case sim.Done(c.World()):
+	if sim.Done(c.World()) {
 		err = sim.Refuse("the world has come to its end at step %d; go back to an earlier step to change it", r.Step)
-	case !logged:
-		err = c.CheckHandOver(r.Inputs...)
 	}
 	if err == nil && forks {
 		err = fork(c, r)
@@ -91,7 +73,7 @@ func (s *Session) input(ctx context.Context, r InputRequest, q Question) (Place,
 	if err == nil {
 		err = s.step(c, r.Inputs, q)
 	}
-	return placeOf(c), refusal(err, logged)
+	return placeOf(c), refusal(err)
 }
 
 // fork first tries the inputs, since a branch once made cannot be taken back.
@@ -110,14 +92,11 @@ func fork(c *timeline.Timeline, r InputRequest) error {
 }
 
 // refusal makes a refused step the asker's fault, and words it for the page.
-func refusal(err error, canReplay bool) error {
+func refusal(err error) error {
 	if stale, ok := errors.AsType[*timeline.ActionsError](err); ok {
-		ways := "go on from that program"
+		ways := "replay its actions all the same" // The page offers a button where it reads these words.
 		if len(stale.Controllers) > 0 {
-			ways += ", or set controller to " + strings.Join(stale.Controllers, " or ") + " to hand over"
-		}
-		if canReplay { // The page offers a button where it reads these words.
-			ways += ", or replay its actions all the same"
+			ways = "set controller to " + strings.Join(stale.Controllers, " or ") + " to hand over, or " + ways
 		}
 		return badRequest("a program steered these agents, and its logged actions answer only the states that it saw; %s", ways)
 	}

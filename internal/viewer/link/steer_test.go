@@ -41,7 +41,6 @@ func TestABranchDoesNotFlyOnAnothersActionsUnasked(t *testing.T) {
 	const lossy = `"inputs": [{"kind": "set", "key": "comm_loss_prob", "value": "1"}]`
 	wantRefusal(t, s, OpInput, `{"branch": "main", "step": 2, `+lossy+`}`, "or replay its actions")
 	wantRefusal(t, s, OpInput, `{"branch": "main", "step": 2, "fork": "b", `+lossy+`}`, "set controller to")
-	wantRefusal(t, s, OpAdvance, `{"branch": "main", "step": 6}`, "a program steered")
 
 	inherited := func(at Place) int {
 		t.Helper()

@@ -251,11 +251,9 @@ export class Player {
     const { view, user } = this;
     const from = { branch: view.branch, step: view.following ? AT_END : view.step };
     /** @type {Place} */
-    const to = await ask(view.link, "input", { ...from, inputs, replay_actions: replayActions }).catch((error) => {
-      const run = () => void this.#inTurn(() => this.#log(inputs, true));
-      if (error.message.includes(CAN_REPLAY)) error.offer = { label: "Replay its actions", run };
-      throw error;
-    });
+    const to = await ask(view.link, "input", { ...from, inputs, replay_actions: replayActions }).catch((error) =>
+      this.#offerReplay(error, inputs),
+    );
     view.held = view.held.filter((input) => !inputs.includes(input));
     const { now } = await this.#readStatus();
     this.#growing = true;
@@ -265,6 +263,17 @@ export class Player {
     if (to.branch === from.branch) return;
     const offer = { label: `Compare with ${from.branch}`, run: () => this.show({ compare: from.branch }) };
     user.notify(`Started ${to.branch} at step ${formatNumber(to.step - 1)}.`, { offer });
+  }
+
+  /**
+   * Passes on a refusal, with a button if a branch that replays an outside controller's actions would get past it.
+   * @param {Error} error
+   * @param {Input[]} inputs
+   * @returns {never}
+   */
+  #offerReplay(error, inputs) {
+    const run = () => void this.#inTurn(() => this.#log(inputs, true));
+    throw Object.assign(error, error.message.includes(CAN_REPLAY) && { offer: { label: "Replay its actions", run } });
   }
 
   /** @param {number} step */
@@ -294,7 +303,8 @@ export class Player {
       const wanted = frames[0]?.step ?? target;
       const op = mayRun && wanted > branch.last && (!frames.length || this.#mayRunBeside(name)) ? "advance" : "frame";
       const step = op === "advance" ? wanted : Math.min(wanted, branch.last);
-      const frame = decodeFrame(await askBytes(view.link, op, { branch: name, step, agent }));
+      const answer = askBytes(view.link, op, { branch: name, step, agent });
+      const frame = decodeFrame(await (frames.length ? answer : answer.catch((error) => this.#offerReplay(error, []))));
       branch.last = Math.max(branch.last, frame.step);
       if (op === "advance") this.#stayPut = true;
       arrived &&= frame.step === step || (frame.done && frame.step === branch.last);
