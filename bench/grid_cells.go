@@ -40,6 +40,7 @@ func conway(alive, around uint8) uint8 { return uint8(uint32(1<<3) >> ((around |
 func spread(heat, around float64) float64 { return 0.5*heat + 0.0625*around }
 
 func plainLife(next, above, row, below []uint8) {
+	next, above, row, below = next[:torusSide], above[:torusSide], row[:torusSide], below[:torusSide] // No bounds are checked after this.
 	for x := range torusSide {
 		l, r := (x-1)&(torusSide-1), (x+1)&(torusSide-1)
 		next[x] = conway(row[x], row[r]+below[r]+below[x]+below[l]+row[l]+above[l]+above[x]+above[r])
@@ -47,6 +48,7 @@ func plainLife(next, above, row, below []uint8) {
 }
 
 func plainHeat(next, above, row, below []float64) {
+	next, above, row, below = next[:torusSide], above[:torusSide], row[:torusSide], below[:torusSide] // No bounds are checked after this.
 	for x := range torusSide {
 		l, r := (x-1)&(torusSide-1), (x+1)&(torusSide-1)
 		next[x] = spread(row[x], row[r]+below[r]+below[x]+below[l]+row[l]+above[l]+above[x]+above[r])

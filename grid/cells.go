@@ -31,11 +31,15 @@ func (w *world[P, C, E, G]) spareCells() []C {
 	return w.nextCells
 }
 
-// A band is the row that a view is updating, with those above and below it.
+// A band is the row that a view is updating, with those above and below it. Outside EachCell it is zero.
 type band struct {
-	y                 int
-	inner             uint // how many of the row's cells touch no edge; 0 outside EachCell
-	above, row, below unsafe.Pointer
+	x, y, end               int  // the cell under way, and the column before which to stop
+	inner                   uint // how many of the row's cells touch no edge
+	above, row, below, next unsafe.Pointer
+
+	// Most rules draw nothing, so a cell's stream starts only when it is asked for.
+	key    rng.Key // of the row's first cell
+	drawnX int     // the column whose stream the view holds
 }
 
 func (w *world[P, C, E, G]) updateCells(task, worker int) {
@@ -43,26 +47,30 @@ func (w *world[P, C, E, G]) updateCells(task, worker int) {
 	for first, end := parallel.Span(task, cellsPerTask, len(w.cells)); first < end; {
 		p := w.pos(first)
 		left, n := first-p.X, min(w.width-p.X, end-first)
-		v.band = band{y: p.Y, row: unsafe.Pointer(&w.cells[left])}
+		v.band = band{
+			y: p.Y, end: p.X + n, row: unsafe.Pointer(&w.cells[left]), next: unsafe.Pointer(&w.nextCells[left]),
+			key: keyOf(v.key, int64(left)), drawnX: -1,
+		}
 		if p.Y > 0 && p.Y < w.height-1 {
 			v.band.inner = uint(max(w.width-2, 0))
 			v.band.above, v.band.below = unsafe.Pointer(&w.cells[left-w.width]), unsafe.Pointer(&w.cells[left+w.width])
 		}
-		v.updateRow(w.cellRule, p.X, p.X+n, unsafe.Pointer(&w.nextCells[left]), keyOf(v.key, int64(first)))
+		v.updateRow(w.cellRule, p.X)
 		first += n
 	}
 	v.band = band{}
 }
 
-// updateRow updates the band's cells from the column x up to end. Every value that it holds must be
-// loaded again after each call of the rule, so it is a function of its own, and takes no slices.
+// updateRow updates the band's cells from the column x on. Every value that it holds must be saved before
+// each call of the rule and loaded again after it, so it is a function of its own, and holds next to nothing.
 //
 //go:noinline
-func (v *View[P, C, E, G]) updateRow(rule func(*View[P, C, E, G], Pos, C) C, x, end int, next unsafe.Pointer, key rng.Key) {
-	for ; x < end; x++ {
-		v.stream = streamOf(key, 0)
-		key += subjectStride
-		*element[C](next, x) = rule(v, Pos{x, v.band.y}, *element[C](v.band.row, x))
+func (v *View[P, C, E, G]) updateRow(rule func(*View[P, C, E, G], Pos, C) C, x int) {
+	for ; x < v.band.end; x++ {
+		v.band.x = x
+		c := rule(v, Pos{x, v.band.y}, *element[C](v.band.row, x))
+		x = v.band.x
+		*element[C](v.band.next, x) = c
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // The most links in a picture, and in the panel of a selected entity.
-const maxDrawnLinks, maxListedLinks = 100_000, 100
+const maxDrawnLinks, maxListedLinks = 40_000, 100
 
 var linkColor, selectedLinkColor = sim.Color{R: 0x8b, G: 0x94, B: 0xa8, A: 0x60}, sim.RGB(0xffffff)
 

@@ -83,11 +83,11 @@ type angles struct {
 
 func (a *angles) direction(degrees float64) dmath.Vec2 {
 	size, last := math.Abs(degrees), &a.known[0]
-	switch {
-	case size == 0:
+	switch size {
+	case 0:
 		return dmath.Vec2{X: 1}
-	case size == last.degrees:
-	case size == a.known[1].degrees:
+	case last.degrees:
+	case a.known[1].degrees:
 		last = &a.known[1]
 	default:
 		a.known[1] = *last

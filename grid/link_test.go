@@ -173,7 +173,7 @@ func TestValidSmallWorld(t *testing.T) {
 			}
 		}
 		what := fmt.Sprintf("clustering of a small world of degree %v, rewired with chance %v", c.k, c.p)
-		validation.Modelling.Near(t, what, closed/triples, 3*(c.k-2)/(4*(c.k-1))*math.Pow(1-c.p, 3), 0.015)
+		validation.Modelling.Near(t, what, closed/triples, 3*(c.k-2)/(4*(c.k-1))*(1-c.p)*(1-c.p)*(1-c.p), 0.015)
 	}
 }
 
@@ -220,7 +220,9 @@ func TestEdgeLists(t *testing.T) {
 		for i, row := range strings.FieldsFunc(rows, func(c rune) bool { return c == ';' }) {
 			var from, to string
 			var weight float64
-			fmt.Sscan(row, &from, &to, &weight)
+			if _, err := fmt.Sscan(row, &from, &to, &weight); err != nil {
+				t.Fatal(err)
+			}
 			c := file.Columns
 			c[0].Texts, c[1].Texts, c[2].Floats = append(c[0].Texts, from), append(c[1].Texts, to), append(c[2].Floats, weight)
 			file.Lines = append(file.Lines, i+2)

@@ -10,7 +10,18 @@ import (
 
 // Rand returns the draws of this entity or cell, in this phase of this step. They follow from the
 // seed alone, whatever others draw. Further calls go on with the same stream.
-func (v *View[P, C, E, G]) Rand() *rng.Stream { return &v.stream }
+func (v *View[P, C, E, G]) Rand() *rng.Stream {
+	if b := &v.band; b.drawnX != b.x {
+		b.drawnX, v.stream = b.x, streamOf(b.key, int64(b.x))
+	}
+	return &v.stream
+}
+
+// Rand is as [View.Rand].
+func (t *Turn[P, C, E, G]) Rand() *rng.Stream { return &t.stream }
+
+// Rand is as [View.Rand].
+func (u *Universe[P, C, E, G]) Rand() *rng.Stream { return &u.stream }
 
 // keyOf returns the key of the entity with that ID, or of the cell with that number. Every draw is
 // hashed, so an odd stride is enough to part the streams, and one that is not used costs nothing.

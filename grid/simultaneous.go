@@ -18,8 +18,8 @@ func Simultaneous[P, C, E, G any](kind Kind, decide func(t *Turn[P, C, E, G])) P
 		turns := w.beginTurns(parallel.Tasks(n, turnsPerTask))
 		w.context.Parallel(len(turns), w.decideTask)
 		made := w.decisions[:0]
-		for task, t := range turns {
-			made = append(made, w.decisions[task*turnsPerTask:][:t.decided]...)
+		for _, t := range turns {
+			made = append(made, t.decided...)
 		}
 		u := w.edit()
 		for _, d := range w.sorter.sort(made) {
@@ -37,23 +37,34 @@ type decision struct {
 	row, task, first, end int32
 }
 
+// A batch is the decisions of one task.
+type batch struct {
+	ranks   rng.Key
+	decided []decision
+	task    int32
+	closed  int32 // how many of the turn's orders belong to those
+}
+
 // decideSome gives a task's entities their turns. One that asks for nothing leaves no decision to sort.
 func (w *world[P, C, E, G]) decideSome(task, _ int) {
-	t, ranks, decide := w.turns[task], w.key.At(orderDraws), w.decide
+	t := w.turns[task]
 	start, end := parallel.Span(task, turnsPerTask, len(w.deciders))
-	made := w.decisions[start:start]
+	t.batch = batch{ranks: w.key.At(orderDraws), decided: w.decisions[start:start], task: int32(task)}
 	for _, row := range w.deciders[start:end] {
-		e, first := &w.rows[row], len(t.orders)
-		if e.gone {
-			continue
-		}
-		t.become(e)
-		if decide(t); t.open.action != nil || !t.open.by.isZero() || len(t.orders) > first {
-			t.closeOrder()
-			made = append(made, decision{ranks.At(e.id), row, int32(task), int32(first), int32(len(t.orders))})
+		if e := &t.w.rows[row]; !e.gone {
+			t.become(e)
+			if t.w.decide(t); t.open.action != nil || !t.open.by.isZero() || len(t.orders) > int(t.closed) {
+				t.closeDecision()
+			}
 		}
 	}
-	t.decided = len(made)
+}
+
+func (t *Turn[P, C, E, G]) closeDecision() {
+	t.closeOrder()
+	first := t.closed
+	t.closed = int32(len(t.orders))
+	t.decided = append(t.decided, decision{t.ranks.At(t.self.id), t.self.row, t.task, first, t.closed})
 }
 
 // sorter orders decisions by rank in linear time, which it can because ranks are uniform.

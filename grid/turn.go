@@ -9,8 +9,7 @@ type Turn[P, C, E, G any] struct {
 	open   order[P, C, E, G] // the last order, which is often the only one
 	stores []store
 	angles angles
-
-	decided int // how many entities gave orders, in a simultaneous phase
+	batch
 }
 
 // ID returns the entity's ID.
@@ -53,13 +52,12 @@ func (t *Turn[P, C, E, G]) StepAway(p Pos) {
 
 // Wander moves the entity to one of the eight neighbouring cells, at random among those within the walls.
 func (t *Turn[P, C, E, G]) Wander() {
-	w, r := t.w, t.Rand()
-	for {
-		if by := directions[r.Uint64()>>61]; w.inside(t.Pos().Add(by)) || w.wrap || len(w.cells) == 1 {
-			t.Move(by)
-			return
-		}
+	w := t.w
+	by := directions[t.stream.Uint64()>>61]
+	for !w.inside(t.Pos().Add(by)) && !w.wrap && len(w.cells) > 1 {
+		by = directions[t.stream.Uint64()>>61]
 	}
+	t.Move(by)
 }
 
 // Set replaces the entity's own data, and with it whatever others' actions have changed there

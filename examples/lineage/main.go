@@ -71,7 +71,7 @@ func haresAfter(model sim.Model, seed int, firstInputs []sim.Input) (float64, er
 func variance(s grid.Sample) (v float64) {
 	mean := s.Mean()
 	for _, x := range s {
-		v += math.Pow(x-mean, 2) / float64(len(s)-1)
+		v += (x - mean) * (x - mean) / float64(len(s)-1)
 	}
 	return v
 }

@@ -19,8 +19,8 @@ func drawSpot(v *view, p grid.Pos, s spot) sim.Color {
 	return [...]sim.Color{floor: lit, wall: wallColor, door: doorColor, exit: exitColor}[min(s.Surface, exit)]
 }
 
-func drawPerson(_ *view, e entity, p *sim.Point) {
-	if _, doing := escape.Names(e.State.Doing); doing == "wait" {
+func drawPerson(v *view, e entity, p *sim.Point) {
+	if doing(v, e) == "wait" {
 		p.Color = waitingColor
 	}
 }

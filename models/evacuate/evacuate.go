@@ -52,6 +52,7 @@ var Model = grid.Define(grid.Definition[params, spot, person, grid.None]{
 	Done:       func(v *view) bool { return v.Population(grid.Any) == 0 },
 	Validate:   checkPeople,
 	Metrics:    count,
+	Columns:    []grid.Column[params, spot, person, grid.None]{grid.ColumnOf("behavior", doing)},
 	DrawCell:   drawSpot,
 	DrawEntity: drawPerson,
 	Draw:       drawLegend,
@@ -127,6 +128,11 @@ func isTrapped(v *view, e entity) bool {
 		return false
 	}
 	return v.Distance(wayOut, e.Pos()) > 0
+}
+
+func doing(_ *view, e entity) string {
+	_, name := escape.Names(e.State.Doing)
+	return name
 }
 
 func checkPeople(v *view) error {

@@ -3,8 +3,6 @@
 package slime
 
 import (
-	"math"
-
 	"github.com/retick/retick/grid"
 	"github.com/retick/retick/sim"
 )
@@ -44,6 +42,7 @@ var Model = grid.Define(grid.Definition[params, agar, grid.None, grid.None]{
 	Step:     grid.Phases(grid.InOrder(grid.Any, creep), grid.Edit(deposit), grid.Diffuse(trail, rates)),
 	Metrics:  measure,
 	DrawCell: glow,
+	Draw:     drawStart,
 })
 
 func scatter(u *universe) error {
@@ -99,11 +98,4 @@ func measure(v *view, m *sim.Metrics) {
 	}
 	m.Float("trail", total)
 	m.Float("coverage", veins/cells)
-}
-
-// glow shades the trail against the level that it would settle at if it were even.
-func glow(v *view, _ grid.Pos, a agar) sim.Color {
-	even := float64(1+v.Params.Agents) / float64(v.Width()*v.Height()) / max(v.Params.Evaporation, 0.01)
-	level := math.Sqrt(float64(a.Trail) / even)
-	return sim.RGB(0x0b0a14).Mix(sim.RGB(0xe08a12), (level-0.2)/1.4).Mix(sim.RGB(0xfff7d0), (level-1.4)/1.6)
 }

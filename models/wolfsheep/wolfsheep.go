@@ -76,31 +76,29 @@ func populate(u *universe) error {
 type graze struct{}
 
 func (graze) Apply(u *universe, self *entity) {
-	fertile := u.Rand().Chance(u.Params.SheepFertility)
 	if g := u.Cell(self.Pos()); g.Countdown == 0 {
 		g.Countdown = int16(u.Params.RegrowSteps)
 		self.State.Energy += float64(u.Params.SheepGain)
 	}
-	live(u, self, fertile)
+	live(u, self, u.Params.SheepFertility)
 }
 
 type hunt struct{}
 
 func (hunt) Apply(u *universe, self *entity) {
-	fertile := u.Rand().Chance(u.Params.WolfFertility)
 	if prey, ok := u.Nearest(sheep, grid.At(self.Pos())); ok {
 		u.Remove(prey)
 		self.State.Energy += float64(u.Params.WolfGain)
 	}
-	live(u, self, fertile)
+	live(u, self, u.Params.WolfFertility)
 }
 
 // live spends the step's energy. An animal with too little dies, and any other may share it with a clone.
-func live(u *universe, self *entity, fertile bool) {
+func live(u *universe, self *entity, fertility float64) {
 	self.State.Energy--
 	if self.State.Energy < 0 {
 		u.Remove(self)
-	} else if fertile {
+	} else if u.Rand().Chance(fertility) {
 		self.State.Energy = dmath.Mul(self.State.Energy, 0.5)
 		u.Spawn(self.Kind(), self.Pos(), self.State)
 		u.Globals().Births++

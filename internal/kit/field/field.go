@@ -48,7 +48,7 @@ func (s *Stencil[T]) inner(out, above, row, below []T) {
 }
 
 func (s *Stencil[T]) cell(own, corners, sides T) T {
-	level := T((T(own*s.own) + T((corners+sides)*s.neighbor)) * s.left)
+	level := (T(own*s.own) + T((corners+sides)*s.neighbor)) * s.left //nolint:unconvert // The conversions keep arm64 from fusing.
 	if level < s.tiny && level > -s.tiny {
 		return 0
 	}
