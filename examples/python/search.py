@@ -21,8 +21,8 @@ import retick
 
 RADIOS: dict[str, dict[str, Any]] = {
     "radio": {},
-    # A bundle takes 0.2 s of a 0.5 s step, and nobody listens before sending.
-    "congested": {"comm_bw_kbps": 4, "comm_mac": "aloha"},
+    # A bundle takes 0.1 s of a 0.5 s step, and nobody listens before sending.
+    "congested": {"comm_bw_kbps": 8, "comm_mac": "aloha"},
     "silent": {"comm_loss_prob": 1},
 }
 WORLDS, STEPS = 32, 100
@@ -80,7 +80,7 @@ def train(radio: dict[str, Any], updates: int) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--updates", type=int, default=100)
+    parser.add_argument("--updates", type=int, default=80)
     parser.add_argument("--out", type=Path, default=Path(), help="where the plot goes")
     args = parser.parse_args()
     torch.set_num_threads(1)

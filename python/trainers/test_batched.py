@@ -53,7 +53,9 @@ def test_it_plays_what_vector_env_does_across_resets():
 
 def printed(script, *args):
     command = [sys.executable, EXAMPLES / script, *args]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    text = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    print(text)
+    return text
 
 
 @pytest.mark.parametrize("algorithm", ["mappo", "qmix"])

@@ -31,11 +31,7 @@ func (s *State) Seed(seed uint32) {
 // Uint32 returns the next word.
 func (s *State) Uint32() uint32 {
 	if s.index >= size {
-		for i := range s.words {
-			y := s.words[i]&0x80000000 | s.words[(i+1)%size]&0x7fffffff
-			s.words[i] = s.words[(i+middle)%size] ^ y>>1 ^ y&1*0x9908b0df
-		}
-		s.index = 0
+		s.twist()
 	}
 	y := s.words[s.index]
 	s.index++
@@ -44,6 +40,24 @@ func (s *State) Uint32() uint32 {
 	y ^= y << 15 & 0xefc60000
 	return y ^ y>>18
 }
+
+func (s *State) twist() {
+	mixed := func(this, next, far uint32) uint32 {
+		y := this&0x80000000 | next&0x7fffffff
+		return far ^ y>>1 ^ -(y&1)&0x9908b0df
+	}
+	w := &s.words
+	for i := range size - middle {
+		w[i] = mixed(w[i], w[i+1], w[i+middle])
+	}
+	for i := size - middle; i < size-1; i++ {
+		w[i] = mixed(w[i], w[i+1], w[i+middle-size])
+	}
+	w[size-1], s.index = mixed(w[size-1], w[0], w[middle-1]), 0
+}
+
+// Next returns where the next word comes from, for fetching it into the cache.
+func (s *State) Next() *uint32 { return &s.words[s.index%size] }
 
 // String returns the 624 words and the index, separated by spaces.
 func (s *State) String() string {

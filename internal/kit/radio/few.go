@@ -65,3 +65,19 @@ func (r *Radio) hearAllPairs(views []uint32) {
 		}
 	}
 }
+
+// Warm hints that a step is coming. Depth 0 is for what the radio points to, and 1 for what that points to.
+func (r *Radio) Warm(depth int) {
+	switch slot := r.state.Slots.Back(r.state.Slots.Len() - 1); {
+	case depth == 0:
+		kernel.WarmAll(r.workers)
+		kernel.Warm(slot)
+		kernel.Warm(r.sending)
+	case slot != nil && r.sending != nil:
+		kernel.WarmAll(slot.Position)
+		kernel.WarmAll(slot.Velocity)
+		kernel.WarmAll(slot.Faulty)
+		points, _ := r.sending.Sorted()
+		kernel.WarmAll(points)
+	}
+}

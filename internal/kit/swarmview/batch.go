@@ -28,3 +28,13 @@ type Respawner interface {
 	// since it was made, and its config goes on naming the old seeds. After false, make a new world.
 	Respawn(seed, commSeed int64) bool
 }
+
+// WarmDepths is the number of depths that a [Warmer] has.
+const WarmDepths = 4
+
+// Warmer is a [Swarm] that can fetch its memory into the cache ahead of a step. That memory is a tree
+// of pointers, and each depth of it must arrive before the next can be asked for. So a batch asks
+// for one depth of many worlds, and then for the next.
+type Warmer interface {
+	Warm(depth int)
+}

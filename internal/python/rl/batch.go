@@ -42,6 +42,7 @@ type scratch struct {
 	push, say, power []float64
 	inputs           []sim.Input
 
+	warmers      []swarmview.Warmer
 	charted      charted
 	peers        []swarmview.Peer
 	sensed       []swarmview.Sighting
@@ -66,13 +67,38 @@ func (b *Batch) Step(actions []float64, out Outcome) error {
 	if err := b.checkActions(actions); err != nil {
 		return err
 	}
-	return b.named(b.Each(func(i, worker int) error {
+	// Each stage runs over a few worlds in turn, since the code of all of them does not fit the cache.
+	return b.named(b.eachSpan(func(lo, hi, worker int) {
 		s := b.scratch[worker]
-		if err := b.worlds[i].Step(b.inputs(s, i, actions)); err != nil {
-			return err
+		b.warm(s, lo, hi)
+		for i := lo; i < hi; i++ {
+			b.faults[i] = b.worlds[i].Step(b.inputs(s, i, actions))
 		}
-		return b.observe(s, i, i, out)
+		for i := lo; i < hi; i++ {
+			if b.faults[i] == nil {
+				b.faults[i] = b.observe(s, i, i, out)
+			}
+		}
 	}))
+}
+
+// warm fetches small worlds into the cache, where there are too many to have stayed there.
+func (b *Batch) warm(s *scratch, lo, hi int) {
+	const fewWorlds = 64
+	if len(b.worlds) <= fewWorlds || b.Agents > swarmview.MostCharted {
+		return
+	}
+	s.warmers = s.warmers[:0]
+	for _, world := range b.worlds[lo:hi] {
+		if warmer, ok := world.Swarm().(swarmview.Warmer); ok {
+			s.warmers = append(s.warmers, warmer)
+		}
+	}
+	for depth := range swarmview.WarmDepths {
+		for _, warmer := range s.warmers {
+			warmer.Warm(depth)
+		}
+	}
 }
 
 // Observe writes the outcome for the chosen worlds as they stand, one after another.
@@ -114,6 +140,15 @@ func (b *Batch) eachSwarm(do func(s *scratch, world int, swarm swarmview.Swarm) 
 
 // Each calls do for every world, across the workers, and returns the first that failed and its error.
 func (b *Batch) Each(do func(world, worker int) error) (int, error) {
+	return b.eachSpan(func(lo, hi, worker int) {
+		for i := lo; i < hi; i++ {
+			b.faults[i] = do(i, worker)
+		}
+	})
+}
+
+// eachSpan is Each for a few worlds at a time, whose faults do must set.
+func (b *Batch) eachSpan(do func(lo, hi, worker int)) (int, error) {
 	const agentsPerTask = 128 // Enough to outweigh handing a task to another core.
 	size := max(agentsPerTask/max(b.Agents, 1), 1)
 	// Each sweep starts where the last one ended, with the worlds that are still in the cache.
@@ -123,9 +158,8 @@ func (b *Batch) Each(do func(world, worker int) error) (int, error) {
 		if b.backward {
 			task = tasks - 1 - task
 		}
-		for i, hi := parallel.Span(task, size, len(b.worlds)); i < hi; i++ {
-			b.faults[i] = do(i, worker)
-		}
+		lo, hi := parallel.Span(task, size, len(b.worlds))
+		do(lo, hi, worker)
 	})
 	for i, err := range b.faults {
 		if err != nil {

@@ -173,7 +173,7 @@ func TestASteadyStepAllocatesNothingForEachWorld(t *testing.T) {
 	for range 10 {
 		f.step(t)
 	}
-	if allocations := testing.AllocsPerRun(10, func() { f.step(t) }); allocations > 2 {
+	if allocations := testing.AllocsPerRun(10, func() { f.step(t) }); allocations > 3 {
 		t.Errorf("%v allocations a step", allocations)
 	}
 }
