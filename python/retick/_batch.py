@@ -212,7 +212,7 @@ class OwnTask:
     def observe(self, episodes: Episodes, chosen: Flags, plain: Outcome) -> Outcome:
         """Return the outcome of the chosen worlds, with the task's observations."""
         batch = Batch(episodes, self, plain if chosen.all() else None)
-        out = plain.faulty | self._ended[chosen]
+        out = plain.out | self._ended[chosen]
         observations = self._observations(batch, chosen, plain, out)
         return plain._replace(observations=observations, out=out)
 
@@ -237,7 +237,7 @@ class OwnTask:
         if done := self._method("done"):
             self._ended |= _rows("done", done(batch), batch) != 0
         observations = self._observations(batch, slice(None), plain, idle)
-        return plain._replace(observations=observations, out=idle | self._ended)
+        return plain._replace(observations=observations, out=plain.out | self._ended)
 
     def _observations(
         self, batch: Batch, chosen: Flags | slice, plain: Outcome, idle: Flags

@@ -85,7 +85,7 @@ class Outcome(NamedTuple):
     rewards: Floats
     faulty: Flags
     out: Flags
-    """Who acts no more in this episode: the faulty, and those that the task has called done."""
+    """Who acts no more in this episode: the faulty, and those that the task or the model calls done."""
     state: NDArray[np.float32]
     adjacency: Flags
 
@@ -247,16 +247,17 @@ class Episodes:
         rows, heard = worlds * learners, learners if self._task.adjacency else 0
         at_state = rows * (8 + 4 * layout.observation)
         at_faulty = at_state + 4 * worlds * truth
-        block = np.empty(at_faulty + rows * (1 + heard), np.uint8)
+        at_done = at_faulty + rows
+        block = np.empty(at_done + worlds + rows * heard, np.uint8)
         self._handle.send(name, data, block.data)
         faulty = _ARRAY((worlds, learners), np.bool_, block, at_faulty)
         return Outcome(
             _ARRAY((worlds, learners, layout.observation), np.float32, block, 8 * rows),
             _ARRAY((worlds, learners), np.float64, block),
             faulty,
-            faulty,
+            faulty | _ARRAY((worlds, 1), np.bool_, block, at_done),
             _ARRAY((worlds, truth), np.float32, block, at_state),
-            _ARRAY((worlds, learners, heard), np.bool_, block, at_faulty + rows),
+            _ARRAY((worlds, learners, heard), np.bool_, block, at_done + worlds),
         )
 
     def gather(self, name: str) -> Floats:

@@ -122,7 +122,7 @@ class Simulation:
         transmit: ByAgent | None = None,
         memory: Mapping[str, ArrayLike | None] | None = None,
     ) -> None:
-        """Take one step.
+        """Take one step, unless the model is :attr:`done`.
 
         Args:
             actions: Accelerations, as an (n, 3) array or as ``{agent: [ax, ay, az]}``, where an

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from retick import _errors
-from retick._library import library, loaded
+from retick._library import loaded
 
 HEADER = struct.Struct("<qqq24s")
 """A handle, the sizes of the input and the output, and the name of the call."""
@@ -40,18 +40,6 @@ class Reply(NamedTuple):
 
 
 _NOTHING = Reply(None, ())
-
-
-def call(name: str, args: Mapping[str, Any], *arrays: bytes) -> Reply:
-    """Call one of the engine's own functions, which internal/python/binding/engine.go lists."""
-    return send(0, name, pack(args, *arrays))
-
-
-def send(handle: int, name: str, data: bytes = b"", out: memoryview | None = None) -> Reply:
-    """Call an object with bare bytes, and let it write to ``out``."""
-    room = ctypes.byref(ctypes.c_char.from_buffer(out)) if out else None
-    header = HEADER.pack(handle, len(data), out.nbytes if out else 0, name.encode())
-    return receive(library().retick_call(header, data, room))
 
 
 def pack(args: Mapping[str, Any], *arrays: bytes) -> bytes:

@@ -29,7 +29,9 @@ def test_the_notebook_shows_its_pictures(root):
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 2
 
 
-@pytest.mark.parametrize("page", ["python.md", "rl.md", "first-task.md", "studies.md", "leviathan.md"])
+@pytest.mark.parametrize(
+    "page", ["python.md", "rl.md", "first-task.md", "studies.md", "leviathan.md"]
+)
 def test_the_manuals_snippets(root, page):
     snippets = re.findall(r"(?ms)^```python\n(.*?)^```", (root / "docs" / page).read_text())
     assert snippets

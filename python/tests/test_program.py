@@ -61,9 +61,23 @@ def test_a_run_stops_where_the_model_is_done(program, history):
     assert not sim.done
     sim.run(100)
     assert (sim.step_index, sim.done) == (7, True)
+    sim.step()
     sim.set(limit=9)
-    sim.seek(100) if history else sim.run(100)
-    assert sim.step_index == 9
+    with pytest.raises(retick.InputError, match="come to its end"):
+        sim.run(100)
+    if history:
+        sim.seek(3)
+        sim.seek(100)
+    assert sim.step_index == 7
+
+
+def test_an_episode_ends_where_the_model_is_done(program):
+    envs = retick.VectorEnv(2, program=program, model="homing", init_spread=0, boundary="open")
+    envs.reset(seed=0)
+    push = np.ones((2, 3, 3)) * [[[1]], [[0]]]
+    ended = [envs.step(push)[2].all(axis=1).tolist() for _ in range(5)]
+    assert ended == [[False, False]] * 3 + [[True, False], [False, False]]
+    assert [sim.step_index for sim in envs.sims] == [1, 5]
 
 
 def test_an_edited_model_adds_nothing_to_the_old_ones_recording(program, tmp_path):

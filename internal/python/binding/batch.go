@@ -106,6 +106,7 @@ func (b *batch) outcome(out []byte) (o rl.Outcome) {
 	rows := worlds * len(b.Learners)
 	o.Rewards, o.Observations = carve[float64](&out, rows), carve[float32](&out, rows*b.Observation)
 	o.State, o.Faulty = carve[float32](&out, worlds*b.Agents*b.State), carve[bool](&out, rows)
+	o.Done = carve[bool](&out, worlds)
 	o.Adjacency = cast[bool](out)
 	return o
 }

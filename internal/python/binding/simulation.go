@@ -30,7 +30,7 @@ var simulationCalls = map[string]func(*simulation, request) (any, error){
 	"keys":       (*simulation).keys,
 	"metrics":    (*simulation).metrics,
 	"table":      (*simulation).table,
-	"done":       func(s *simulation, _ request) (any, error) { return sim.Done(s.timeline.World()), nil },
+	"done":       func(s *simulation, _ request) (any, error) { return s.Done(), nil },
 	"branches":   func(s *simulation, _ request) (any, error) { return s.timeline.Branches(), nil },
 	"render":     (*simulation).render,
 

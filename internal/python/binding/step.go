@@ -123,7 +123,17 @@ func (s *simulation) checkRows(kind string, shape [2]int, all bool) error {
 // Step takes one step with the inputs, after any that are pending. The caller holds the lock.
 func (s *simulation) Step(inputs []sim.Input) error { return s.advance(inputs, nil) }
 
+// Done reports whether the model has come to its end. The caller holds the lock.
+func (s *simulation) Done() bool { return sim.Done(s.timeline.World()) }
+
 func (s *simulation) advance(given []sim.Input, columns []sim.Column) error {
+	if s.Done() {
+		if len(given)+len(s.pending) == 0 {
+			return nil
+		}
+		s.pending = nil
+		return badInput("the run has come to its end, and takes no more inputs; reset it, or seek back")
+	}
 	if err := s.output.prepare(s.timeline, columns); err != nil {
 		return err
 	}
@@ -174,7 +184,7 @@ func (s *simulation) run(r request) (any, error) {
 	var args struct{ Steps int64 }
 	_, err := r.decode(&args, 0)
 	for start := time.Now(); err == nil && args.Steps > 0 && time.Since(start) < timeSlice; args.Steps-- {
-		if len(s.pending) == 0 && sim.Done(s.timeline.World()) {
+		if len(s.pending) == 0 && s.Done() {
 			return 0, s.flushAfter(nil)
 		}
 		err = s.Step(nil)

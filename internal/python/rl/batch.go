@@ -12,6 +12,7 @@ import (
 type World interface {
 	Swarm() swarmview.Swarm
 	Step(inputs []sim.Input) error
+	Done() bool
 }
 
 // Outcome is where a batch writes what its learners see and earn. A faulty one's rows are zero.
@@ -21,6 +22,8 @@ type Outcome struct {
 	// State has a row for every agent, whether it learns or not.
 	State  []float32
 	Faulty []bool
+	// Done says for each world whether its model has come to its end.
+	Done []bool
 	// Adjacency, if the task asks for it, says for each learner which learners are in its view.
 	Adjacency []bool
 }

@@ -23,6 +23,8 @@ type world struct {
 
 func (w world) Swarm() swarmview.Swarm { return w.swarm }
 
+func (w world) Done() bool { return sim.Done(w.World) }
+
 // fixture is a batch with random actions, and room for their outcome.
 type fixture struct {
 	*Batch
@@ -53,7 +55,7 @@ func newFixture(t rapid.TB, task Task, worlds, agents int, keys map[string]any) 
 		t.Fatal(err)
 	}
 	rows, draws := worlds*agents, rng.NewKey(1).Stream()
-	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]float32, rows*b.State), make([]bool, rows), nil}}
+	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]float32, rows*b.State), make([]bool, rows), make([]bool, worlds), nil}}
 	for i := range f.actions {
 		f.actions[i] = draws.Range(-1, 1)
 	}

@@ -123,7 +123,7 @@ func (l *Layout) OutcomeBytes() int64 {
 	if l.task.Adjacency {
 		row += learners
 	}
-	return learners*row + int64(4*l.Agents*l.State)
+	return learners*row + int64(4*l.Agents*l.State) + 1
 }
 
 const keptByLayout = "an environment cannot change this key, since its spaces follow from it"

@@ -66,6 +66,7 @@ func (b *Batch) observe(s *scratch, world, at int, out Outcome) error {
 		return err
 	}
 	u, box, state := b.scales(shape), space.Box{Half: shape.Bound, Periodic: shape.Periodic}, out.State[at*b.Agents*b.State:]
+	out.Done[at] = b.worlds[world].Done()
 	b.pay(s, swarm, shape, out.Rewards[at*learners:][:learners])
 	charter, _ := swarm.(swarmview.Charter)
 	isCharted := charter != nil && b.basic == b.Observation && !b.task.Adjacency && charter.Chart(&s.charted.Chart)
@@ -174,8 +175,8 @@ func (b *Batch) eachSensed(s *scratch, swarm swarmview.Swarm, agent int, put fun
 	})
 	kind, slot := -1, 0
 	for i := range s.sensed {
-		if seen := &s.sensed[i]; int(seen.Kind) != kind {
-			kind = int(seen.Kind)
+		if seen := &s.sensed[i]; seen.Kind != kind {
+			kind = seen.Kind
 			slot = b.firstSlot[kind]
 		}
 		if slot < b.firstSlot[kind+1] {

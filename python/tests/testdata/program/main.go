@@ -2,6 +2,7 @@
 package main
 
 import (
+	"iter"
 	"os"
 	"strconv"
 
@@ -57,6 +58,14 @@ var homing = swarm.Define(swarm.Controller[struct{}, struct{}]{
 	Name:     "homing",
 	Defaults: map[string]string{"num_agents": "3", "bound": "20", "comm_range": "7"},
 	Decide:   func(_ *struct{}, a *swarm.Agent, _ *struct{}) dmath.Vec3 { return a.Position.Scale(-0.1) },
+	Done: func(_ *struct{}, agents iter.Seq2[*swarm.Agent, *struct{}]) bool {
+		for a := range agents {
+			if a.Velocity.X >= 4 && a.Velocity.X == a.Velocity.Y {
+				return true
+			}
+		}
+		return false
+	},
 })
 
 func main() { app.Main(savings, homing) }
