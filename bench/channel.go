@@ -41,14 +41,10 @@ func (b beacons) layout() (xs, ys []float64) {
 }
 
 func (b beacons) start(boundary string, still bool, more ...string) (*runningGas, error) {
-	config := sim.Config{Workers: 1, Values: map[string]string{
+	config := sim.Config{Workers: 1, Values: withKeys(map[string]string{
 		"comm_channel": "shared", "comm_range": "130", "comm_bundle_kb": "0.05", "dt": fmt.Sprint(b.period),
 		"dims": "2", "bound": fmt.Sprint(b.side() / 2), "boundary": boundary, "controller": "none", "fault_prob": "0",
-	}}
-	for _, pair := range more {
-		key, value, _ := strings.Cut(pair, "=")
-		config.Values[key] = value
-	}
+	}, more)}
 	if still {
 		xs, ys := b.layout()
 		config.Files = map[string]sim.File{"init_file": {Name: "layout.csv", Lines: make([]int, b.agents), Columns: []sim.Column{

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 
 	"github.com/retick/retick/sim"
 	"github.com/retick/retick/swarm"
@@ -20,6 +22,8 @@ type gas struct {
 	agents, degree, latency, workers int
 	controller                       string
 	dt                               float64
+	model                            sim.Model // swarm.Model if nil
+	keys                             []string  // as key=value, over the others
 }
 
 func gasOf(agents, degree int) gas {
@@ -44,11 +48,19 @@ func (g gas) values() map[string]string {
 	} {
 		values[key] = fmt.Sprint(v)
 	}
+	return withKeys(values, g.keys)
+}
+
+func withKeys(values map[string]string, keys []string) map[string]string {
+	for _, pair := range keys {
+		key, value, _ := strings.Cut(pair, "=")
+		values[key] = value
+	}
 	return values
 }
 
 func (g gas) start() (*runningGas, error) {
-	world, err := swarm.Model.New(sim.Config{Values: g.values(), Workers: g.workers})
+	world, err := cmp.Or(g.model, swarm.Model).New(sim.Config{Values: g.values(), Workers: g.workers})
 	if err != nil {
 		return nil, err
 	}

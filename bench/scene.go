@@ -11,20 +11,18 @@ import (
 func init() { suites["scene"] = sceneSuite }
 
 const sceneMethod = `
-The gas of the swarm suite, with 100,000 agents, among 10,000 obstacles: boxes, cylinders and spheres in equal numbers, at
+The same gas, with 100,000 agents, among 10,000 obstacles: boxes, cylinders and spheres in equal numbers, at
 random places, that fill 5% of the box. Each row sets a step among them against the same step in an empty box, per agent,
 on one thread. Agents bounce off the obstacles, and each link is tested for a line of sight.`
 
 func sceneSuite(r *report) error {
 	r.section("Obstacles", sceneMethod)
-	flock := gasOf(100_000, 30)
-	flock.controller = "flocking"
 	for _, c := range []struct {
 		name  string
 		gas   gas
 		radio bool
 	}{
-		{"Flocking through the gate, degree 30", flock, true},
+		{"Flocking through the gate, degree 30", flockingGas(), true},
 		{"Sending only, degree 4", gasOf(100_000, 4), true},
 		{"Sending only, degree 30", gasOf(100_000, 30), true},
 		{"Random walkers without a radio", gas{agents: 100_000, degree: 4, workers: 1, controller: "random", dt: gasDT}, false},

@@ -16,16 +16,13 @@ func init() {
 }
 
 const swarmMethod = `
-A random gas in a periodic cube sized for the mean degree: range 2.5, speed 1.7, ` + "`dt`" + ` 0.005, velocity Verlet, loss 0.1,
-latency 3, no faults. Times are per agent per step, on one thread unless stated, over enough steps to include several
-rebuilds of the neighbour lists. The peer is LAMMPS on a gas of the same size, density and speed, with ` + "`lj/cut`" + ` at 2.5 and
-` + "`fix nve`" + `; the run fails unless both sides count the same degree. The work per pair differs: LAMMPS computes a force,
-and Retick two loss draws and an exact energy sum, and with flocking also each agent's view and its steering. Retick always
-reuses its lists with a skin, so the rows against LAMMPS with a skin of 0.3 are the like-for-like ones. Faster agents
-leave less to reuse: the row for ten times the time step shows that.`
+The same gas with no controller, so the radio counts every bundle but nobody reads one. The *degree* is the mean number of peers in
+range. LAMMPS runs twice: making new neighbour lists in every step, and reusing them with a skin, as Retick always does. The rows
+with a skin are therefore the like-for-like ones. The run fails unless both sides count the same degree. Faster agents leave less
+to reuse, which the rows for ten times the time step show.`
 
 func swarmSuite(r *report) error {
-	r.section("Swarm", swarmMethod)
+	r.section("Swarms that only send", swarmMethod)
 	for _, measure := range []func(*report) error{againstLAMMPS, swarmScaling, swarmFootprint} {
 		if err := measure(r); err != nil {
 			return err
@@ -35,8 +32,8 @@ func swarmSuite(r *report) error {
 }
 
 func againstLAMMPS(r *report) error {
-	flock, fast := gasOf(100_000, 30), gasOf(100_000, 30)
-	flock.controller, fast.dt = "flocking", 10*gasDT
+	fast := gasOf(100_000, 30)
+	fast.dt = 10 * gasDT
 	for _, c := range []struct {
 		name         string
 		gas          gas
@@ -45,7 +42,6 @@ func againstLAMMPS(r *report) error {
 		{"100k agents, degree 4", gasOf(100_000, 4), atLeast(2), target{}},
 		{"100k agents, degree 30", gasOf(100_000, 30), atLeast(3), atLeast(1)},
 		{"100k agents, degree 30, ten times the time step", fast, target{}, target{}},
-		{"100k agents, degree 30, flocking through the gate", flock, atLeast(1), target{}},
 	} {
 		if !r.wants(c.name) {
 			continue

@@ -207,7 +207,9 @@ func TestASteadyStepAllocatesNothing(t *testing.T) {
 		config := k.config()
 		config.Workers = 2
 		w := open(t, swarm.Model, config).run(100)
-		if n := testing.AllocsPerRun(1, func() { w.run(30) }); n != 0 {
+		// A worker makes its scratch memory in its first task, which may come late.
+		allocations := func() float64 { return testing.AllocsPerRun(1, func() { w.run(30) }) }
+		if n := min(allocations(), allocations(), allocations()); n != 0 {
 			t.Errorf("%s: %v allocations in 30 steps", name, n)
 		}
 	}

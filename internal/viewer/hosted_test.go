@@ -34,10 +34,12 @@ func TestEveryModelStartsFromTheLobbyAndSteps(t *testing.T) {
 
 func TestThePageFollowsWhatAProgramDoesOverHTTP(t *testing.T) {
 	p := open(t, serve(t, run(t, walkers.Model, nil, 5, nil)))
+	request := func(route, body string) string {
+		return `fetch("v1/simulations/" + new URLSearchParams(location.search).get("sim") + "/` + route + `", {method: "POST", body: ` + body + `})`
+	}
 	post := func(route, body string) {
 		t.Helper()
-		want(t, route, p.Eval(`fetch("v1/simulations/" + new URLSearchParams(location.search).get("sim") + "/`+route+`",
-			{method: "POST", body: `+body+`}).then(async (r) => { window.answer = await r.blob(); return r.status; })`), "200")
+		want(t, route, p.Eval(request(route, body)+`.then(async (r) => { window.answer = await r.blob(); return r.status; })`), "200")
 	}
 	post("checkpoint", "null")
 	p.Eval("window.checkpoint = window.answer")
@@ -48,7 +50,8 @@ func TestThePageFollowsWhatAProgramDoesOverHTTP(t *testing.T) {
 	want(t, "the branches after an input to a running world", p.Text("#branches"), "main")
 	post("play", `new Blob(['{"steps_per_second": 0}'], {type: "application/json"})`)
 	p.Allow("status of 4") // A question about the old timeline may be on its way.
-	post("restore", "window.checkpoint")
+	// A restore reloads the page, perhaps before the answer comes.
+	p.Eval("void " + request("restore", "window.checkpoint"))
 	settle(p, "main", 5)
 	want(t, "the marks", p.Eval(`document.querySelectorAll(".mark").length`), "0")
 }

@@ -46,13 +46,10 @@ func spreadAVX2(_ *float64, _ *int64, _ *uint8, _ []int32, _, _ *float64, _ floa
 	panic(unreachable)
 }
 
-<<<<<<< HEAD
-func overlapsAVX2(*float64, []int32, *float64, *int64, int64, float64, float64) { panic(unreachable) }
-
 func pierceAVX2(*uint8, *float32, *float32, int) { panic(unreachable) }
 
 func grazeAVX2(_, _ *float64, _ *int32, _ int, _, _ float64) (uint64, uint64) { panic(unreachable) }
-=======
+
 func arriveAVX2(_ *float64, _ []int32, _ *float64, _ *int64, _ *int32, _, _ *float64, _ int64, _ float64) {
 	panic(unreachable)
 }
@@ -60,4 +57,3 @@ func arriveAVX2(_ *float64, _ []int32, _ *float64, _ *int64, _ *int32, _, _ *flo
 func overlapAVX2(_ *float64, _ []int32, _ *int32, _ *float64, _ *int64, _ int64, _, _ float64) {
 	panic(unreachable)
 }
->>>>>>> 1b92f12 (Decode only what a receiver locks on to, and take the roots of close peers apart from the sums)
