@@ -219,6 +219,7 @@ linters:
             - github.com/retick/retick/internal/history
             - github.com/retick/retick/space
             - github.com/retick/retick/render
+            - github.com/retick/retick/internal/kit/kernel
             - github.com/retick/retick/internal/kit/swarmview
             - github.com/retick/retick/internal/files
             - github.com/retick/retick/internal/sweep

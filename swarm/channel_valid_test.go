@@ -70,7 +70,7 @@ func TestValidShadowingAndFading(t *testing.T) {
 		exponent, want float64
 	}{
 		{"shadowing of 4 dB, exponent 3", keys{"comm_shadow_db": 4}, 3, 1.2075},
-		{"shadowing of 6 dB, exponent 4", keys{"comm_shadow_db": 6}, 4, math.Exp(2 * math.Pow(6*math.Ln10/40, 2))},
+		{"shadowing of 6 dB, exponent 4", keys{"comm_shadow_db": 6}, 4, math.Exp(2 * (6 * math.Ln10 / 40) * (6 * math.Ln10 / 40))},
 		{"Rayleigh fading, exponent 4", keys{"comm_fading": "rayleigh"}, 4, 0.8862},
 	} {
 		k := air.with(snrAt(4, 10, c.exponent)).with(keys{
