@@ -21,8 +21,8 @@ import retick
 
 RADIOS: dict[str, dict[str, Any]] = {
     "radio": {},
-    # A bundle takes 0.1 s of a 0.5 s step, and nobody listens before sending.
-    "congested": {"comm_bw_kbps": 8, "comm_mac": "aloha"},
+    # A bundle takes 0.05 s of a 0.5 s step, and nobody listens before sending.
+    "congested": {"comm_bw_kbps": 16, "comm_mac": "aloha"},
     "silent": {"comm_loss_prob": 1},
 }
 WORLDS, STEPS = 32, 100

@@ -85,7 +85,7 @@ class Outcome(NamedTuple):
     rewards: Floats
     faulty: Flags
     out: Flags
-    """Who acts no more in this episode: the faulty, and those that the task or the model calls done."""
+    """Who acts no more in this episode: the faulty, and those that are done."""
     state: NDArray[np.float32]
     adjacency: Flags
 
