@@ -14,6 +14,7 @@ from benchmarl.algorithms import MappoConfig, QmixConfig
 from benchmarl.environments import TaskClass
 from benchmarl.experiment import Experiment, ExperimentConfig
 from benchmarl.models import MlpConfig
+from torchrl.data import Composite
 from torchrl.envs import ExplorationType, set_exploration_type
 
 from retick.torchrl import SwarmEnv
@@ -44,11 +45,14 @@ class RetickTask(TaskClass):  # type: ignore[misc]
         return env.group_map
 
     def observation_spec(self, env: SwarmEnv) -> Any:
-        keys = [(group, "observation") for group in env.group_map]
-        return env.full_observation_spec_unbatched.select(*keys)
+        spec = env.full_observation_spec_unbatched.clone()
+        del spec["state"]
+        for group in env.group_map:
+            del spec[group, "mask"]
+        return spec
 
     def state_spec(self, env: SwarmEnv) -> Any:
-        return env.full_observation_spec_unbatched.select("state")
+        return Composite(state=env.full_observation_spec_unbatched["state"])
 
     def action_spec(self, env: SwarmEnv) -> Any:
         return env.full_action_spec_unbatched
@@ -67,14 +71,14 @@ class RetickTask(TaskClass):  # type: ignore[misc]
 def settings(frames: int, out: Path) -> Any:
     """Return BenchMARL's defaults, scaled down to minutes on one core."""
     config = ExperimentConfig.get_from_yaml()
-    config.max_n_frames, config.lr, config.gamma = frames, 1e-3, 0.9
-    config.on_policy_n_envs_per_worker = config.off_policy_n_envs_per_worker = 40
-    config.on_policy_collected_frames_per_batch = config.off_policy_collected_frames_per_batch = (
-        2000
-    )
-    config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 8, 500
-    config.off_policy_n_optimizer_steps, config.off_policy_memory_size = 100, 50_000
-    config.polyak_tau = 0.02
+    config.max_n_frames, config.lr, config.gamma = frames, 2e-3, 0.9
+    config.prefer_continuous_actions = False
+    config.on_policy_n_envs_per_worker = config.off_policy_n_envs_per_worker = 100
+    config.on_policy_collected_frames_per_batch = 5000
+    config.off_policy_collected_frames_per_batch = 5000
+    config.on_policy_n_minibatch_iters, config.on_policy_minibatch_size = 6, 1000
+    config.off_policy_n_optimizer_steps, config.off_policy_memory_size = 150, 100_000
+    config.polyak_tau, config.off_policy_train_batch_size = 0.03, 256
     config.evaluation, config.render, config.create_json = False, False, False
     config.loggers, config.save_folder = ["csv"], str(out)
     return config
@@ -93,7 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("algorithm", choices=algorithms, nargs="?", default="mappo")
     parser.add_argument("--task", default="spread")
-    parser.add_argument("--frames", type=int, default=80_000)
+    parser.add_argument("--frames", type=int, default=300_000)
     parser.add_argument("--out", type=Path, default=Path(), help="where BenchMARL's logs go")
     args = parser.parse_args()
     model = MlpConfig(
