@@ -100,6 +100,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=300_000)
     parser.add_argument("--out", type=Path, default=Path(), help="where BenchMARL's logs go")
     args = parser.parse_args()
+    torch.set_num_threads(1)
     model = MlpConfig(
         num_cells=[64, 64], layer_class=torch.nn.Linear, activation_class=torch.nn.Tanh
     )

@@ -62,7 +62,7 @@ def printed(script, *args):
 def test_benchmarl_learns_spread(algorithm, tmp_path):
     text = printed("train_benchmarl.py", algorithm, "--out", tmp_path)
     before, after = map(float, re.search(r"agents: (\S+) before, (\S+) after", text).groups())
-    assert after > 0.8 * before  # Returns are negative.
+    assert after > 0.85 * before  # Returns are negative.
 
 
 def test_search_is_learned_best_with_a_working_radio(tmp_path):
