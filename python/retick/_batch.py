@@ -107,6 +107,8 @@ class Batch:
     @cached_property
     def positions(self) -> Floats:
         """Where each agent is."""
+        if self._seen and self._open:
+            return _frozen(self._seen.positions)
         return self._gather("positions", 3)
 
     @cached_property

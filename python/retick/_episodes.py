@@ -76,6 +76,7 @@ class Layout(NamedTuple):
     kind_of: Sequence[int] = ()
     rays: int = 0
     sensed: int = 0
+    positions: int = 0
 
 
 class Outcome(NamedTuple):
@@ -88,6 +89,8 @@ class Outcome(NamedTuple):
     """Who acts no more in this episode: the faulty, and those that are done."""
     state: NDArray[np.float32]
     adjacency: Flags
+    positions: Floats
+    """Every agent's, for a task of the caller's."""
 
 
 class Episodes:
@@ -245,19 +248,21 @@ class Episodes:
         layout = self.layout
         learners, truth = len(layout.learners), layout.agents * layout.state
         rows, heard = worlds * learners, learners if self._task.adjacency else 0
-        at_state = rows * (8 + 4 * layout.observation)
+        at_seen = 8 * (rows + worlds * layout.positions)
+        at_state = at_seen + 4 * rows * layout.observation
         at_faulty = at_state + 4 * worlds * truth
         at_done = at_faulty + rows
         block = np.empty(at_done + worlds + rows * heard, np.uint8)
         self._handle.send(name, data, block.data)
         faulty = _ARRAY((worlds, learners), np.bool_, block, at_faulty)
         return Outcome(
-            _ARRAY((worlds, learners, layout.observation), np.float32, block, 8 * rows),
+            _ARRAY((worlds, learners, layout.observation), np.float32, block, at_seen),
             _ARRAY((worlds, learners), np.float64, block),
             faulty,
             faulty | _ARRAY((worlds, 1), np.bool_, block, at_done),
             _ARRAY((worlds, truth), np.float32, block, at_state),
             _ARRAY((worlds, learners, heard), np.bool_, block, at_done + worlds),
+            _ARRAY((worlds, layout.positions // 3, 3), np.float64, block, 8 * rows),
         )
 
     def gather(self, name: str) -> Floats:

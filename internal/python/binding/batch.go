@@ -104,7 +104,8 @@ func (b *batch) close() ([]string, error) { return nil, nil }
 func (b *batch) outcome(out []byte) (o rl.Outcome) {
 	worlds := len(out) / int(b.OutcomeBytes())
 	rows := worlds * len(b.Learners)
-	o.Rewards, o.Observations = carve[float64](&out, rows), carve[float32](&out, rows*b.Observation)
+	o.Rewards, o.Positions = carve[float64](&out, rows), carve[float64](&out, worlds*b.Positions)
+	o.Observations = carve[float32](&out, rows*b.Observation)
 	o.State, o.Faulty = carve[float32](&out, worlds*b.Agents*b.State), carve[bool](&out, rows)
 	o.Done = carve[bool](&out, worlds)
 	o.Adjacency = cast[bool](out)

@@ -19,6 +19,8 @@ type World interface {
 type Outcome struct {
 	Rewards      []float64
 	Observations []float32
+	// Positions is only for a task of the caller's. Nearly all read them, and [Batch.Gather] would fetch each world again.
+	Positions []float64
 	// State has a row for every agent, whether it learns or not.
 	State  []float32
 	Faulty []bool

@@ -55,7 +55,7 @@ func newFixture(t rapid.TB, task Task, worlds, agents int, keys map[string]any) 
 		t.Fatal(err)
 	}
 	rows, draws := worlds*agents, rng.NewKey(1).Stream()
-	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]float32, rows*b.State), make([]bool, rows), make([]bool, worlds), nil}}
+	f := fixture{b, make([]float64, rows*b.Action), Outcome{make([]float64, rows), make([]float32, rows*b.Observation), make([]float64, worlds*b.Positions), make([]float32, rows*b.State), make([]bool, rows), make([]bool, worlds), nil}}
 	for i := range f.actions {
 		f.actions[i] = draws.Range(-1, 1)
 	}

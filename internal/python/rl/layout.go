@@ -28,6 +28,8 @@ type Layout struct {
 	// Rays and Sensed count an agent's rays, and its slots for the agents that it senses.
 	Rays   int `json:"rays"`
 	Sensed int `json:"sensed"`
+	// Positions is how many numbers a world has in [Outcome.Positions].
+	Positions int `json:"positions"`
 
 	task       Task
 	rowOf      []int   // by agent: its place in Learners, or -1
@@ -49,6 +51,9 @@ func NewLayout(task Task, swarm swarmview.Swarm, agents int) (*Layout, error) {
 	l := &Layout{Agents: agents, Dims: shape.Dims, Message: shape.MessageSize, State: ownWidth(shape) + 1, Rays: shape.Rays, task: task}
 	if err := l.cast(swarm); err != nil {
 		return nil, err
+	}
+	if task.Reward == nil {
+		l.Positions = 3 * agents
 	}
 	l.Action, l.Choices = actionSizes(task, shape)
 	l.basic = ownWidth(shape) + task.Peers*peerWidth(shape)
@@ -123,7 +128,7 @@ func (l *Layout) OutcomeBytes() int64 {
 	if l.task.Adjacency {
 		row += learners
 	}
-	return learners*row + int64(4*l.Agents*l.State) + 1
+	return learners*row + int64(8*l.Positions+4*l.Agents*l.State) + 1
 }
 
 const keptByLayout = "an environment cannot change this key, since its spaces follow from it"

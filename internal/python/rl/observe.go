@@ -67,6 +67,12 @@ func (b *Batch) observe(s *scratch, world, at int, out Outcome) error {
 	}
 	u, box, state := b.scales(shape), space.Box{Half: shape.Bound, Periodic: shape.Periodic}, out.State[at*b.Agents*b.State:]
 	out.Done[at] = b.worlds[world].Done()
+	if b.Positions > 0 {
+		position, _, _, _ := swarm.Agents()
+		row := out.Positions[at*b.Positions:][:b.Positions]
+		putVectors(row, position...)
+		clear(row[3*len(position):])
+	}
 	b.pay(s, swarm, shape, out.Rewards[at*learners:][:learners])
 	charter, _ := swarm.(swarmview.Charter)
 	isCharted := charter != nil && b.basic == b.Observation && !b.task.Adjacency && charter.Chart(&s.charted.Chart)
