@@ -47,7 +47,7 @@ var (
 // lammps returns nanoseconds per atom per step, and the mean degree of its lists.
 func lammps(g gas, skin float64, steps int) (ns, degree float64, err error) {
 	if _, err := exec.LookPath("lmp"); err != nil {
-		return 0, 0, errors.New("the swarm suite needs LAMMPS: apt-get install lammps")
+		return 0, 0, errors.New("this suite needs LAMMPS: apt-get install lammps")
 	}
 	check := "no"
 	if skin > 0 {

@@ -18,7 +18,7 @@ func init() { suites["python"] = pythonSuite }
 
 const pythonMethod = `
 ` + "`Simulation.step`" + ` takes a float64 array, and Go's ` + "`World.Step`" + ` the same actions, on one thread; the run fails unless
-both end with the same hash. A round is the best of ten short turns on each side. The gas is the swarm suite's, at degree 4.
+both end with the same hash. A round is the best of ten short turns on each side. The gas is that of the swarms above, at degree 4.
 Without a radio a step does almost nothing, so that row shows what a call itself costs.
 
 The environments run episodes of 100 steps with random float32 actions, resets included, and times are per step of all agents.
