@@ -71,6 +71,9 @@ func (c *Context[P]) CheckMemory(bytes int64, key string, moreKeys ...string) er
 			err = fmt.Errorf("%w; this world needs less with a lower %s", err, either(key, moreKeys))
 		}
 	}
+	if err != nil && c.Step > 0 {
+		return memory.Shortage{Err: err}
+	}
 	return err
 }
 

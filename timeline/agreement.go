@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/retick/retick/internal/core/buildinfo"
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/history/recording"
 )
 
@@ -143,7 +144,7 @@ func (t *Timeline) replayStretches(ctx context.Context, stretches []stretch, pro
 		case err == nil:
 		case errors.As(err, new(*recording.DamageError)):
 			t.warn("%v; those steps were not replayed", err)
-		case c.spoiled == nil || errors.Is(c.spoiled, errFresh):
+		case c.spoiled == nil || errors.Is(c.spoiled, errFresh) || errors.As(err, new(memory.Shortage)):
 			return err
 		default:
 			t.disagreement = t.disagrees(c.spoiled)

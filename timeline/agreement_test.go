@@ -86,6 +86,25 @@ func TestAnEditedModelAddsNothingToARecording(t *testing.T) {
 	}
 }
 
+func TestWantOfMemoryIsNotTakenForAnEdit(t *testing.T) {
+	need := int64(1 << 30)
+	models := []sim.Model{sim.Define(sim.Definition[counterKeys, herd[counter]]{
+		Name: "counters",
+		Init: func(_ *sim.Context[counterKeys], s *herd[counter]) error { s.Agents.Add(counter{}); return nil },
+		Step: func(c *sim.Context[counterKeys], s *herd[counter]) error {
+			s.Agents.Get(0).X += int64(c.Params.By)
+			return c.CheckMemory(need, "by")
+		},
+	})}
+	tl := get(timeline.Open(byAnotherBuild(t), models, timeline.Options{MaxMemory: 1 << 20}))(t)
+	defer tl.Close()
+	err := tl.CheckAgreement(t.Context(), nil)
+	equal(t, errors.As(err, new(*sim.ConfigError)), true)
+	equal(t, errors.Is(err, timeline.ErrModelChanged), false)
+	need = 0
+	ok(t, tl.CheckAgreement(t.Context(), nil))
+}
+
 func TestARebuildThatAgreesIsCheckedOnce(t *testing.T) {
 	path := byAnotherBuild(t)
 	for _, want := range []int64{100, 0} {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/retick/retick/internal/core/memory"
 	"github.com/retick/retick/internal/history/recording"
 	"github.com/retick/retick/sim"
 )
@@ -156,8 +157,10 @@ func (t *Timeline) replayOne() error {
 		return err
 	}
 	if err := t.advance(inputs.List); err != nil {
-		// Not wrapped: a refusal here is no fault of the caller's inputs.
-		t.spoiled = fmt.Errorf("replaying step %d: %s", t.step+1, err.Error())
+		if !errors.As(err, new(memory.Shortage)) {
+			err = errors.New(err.Error()) // A refusal here is no fault of the caller's inputs.
+		}
+		t.spoiled = fmt.Errorf("replaying step %d: %w", t.step+1, err)
 		return t.spoiled
 	}
 	t.step++

@@ -43,6 +43,13 @@ func Check(what string, bytes, limit int64, advice string) error {
 	return &LimitError{What: what, Need: bytes, Limit: limit, Advice: advice}
 }
 
+// Shortage marks the error of a running world that was refused memory. It says nothing of the model or
+// the state, and the same step may succeed with more room.
+type Shortage struct{ Err error }
+
+func (s Shortage) Error() string { return s.Err.Error() }
+func (s Shortage) Unwrap() error { return s.Err }
+
 // Budget is memory that several takers share. It is safe for concurrent use.
 type Budget struct {
 	// Limit is in bytes. Zero means none.
