@@ -33,9 +33,28 @@ func Gather(dst []Point, vectors []dmath.Vec3, ids []int32) {
 
 // Prefetch hints that these elements will soon be read. It has no other effect.
 func Prefetch[T any](elements []T, ids []int32) {
-	if vector && len(ids) > 0 && len(elements) > 0 {
-		prefetchAVX2((*byte)(unsafe.Pointer(&elements[0])), int(unsafe.Sizeof(elements[0])), ids)
+	if len(ids) == 0 || len(elements) == 0 {
+		return
 	}
+	first, size := (*byte)(unsafe.Pointer(&elements[0])), int(unsafe.Sizeof(elements[0]))
+	if vector {
+		prefetchAVX2(first, size, ids)
+	} else {
+		touch(unsafe.Slice(first, size*len(elements)), size, ids)
+	}
+}
+
+// touch reads a byte of each element, so that the waits for memory overlap. Nobody uses the sum, so a race does no harm.
+//
+//go:norace
+//go:noinline
+func touch(bytes []byte, size int, ids []int32) (sum byte) {
+	for _, id := range ids {
+		if at := int(id) * size; uint(at) < uint(len(bytes)) {
+			sum += bytes[at]
+		}
+	}
+	return sum
 }
 
 // Stream is copy for a destination that will not be read soon. Where it can, it writes past the cache.

@@ -35,14 +35,18 @@ func (e *Ear) Hear(dst []int32, bundles []Bundle, places []int32) []int32 {
 	if vector && len(places) > 0 {
 		return dst[:hearAVX2(&dst[0], &bundles[0].Position.X, places, &e.At.X)]
 	}
-	at, side, n := e.At, e.Side, 0
+	direct, n := directLimit(e.Side), 0
 	for len(places) > 0 {
 		some := places[:min(len(places), 64)]
 		var heard uint64
-		for i, place := range some {
-			b := &bundles[place]
-			near := dist2(b.Position.X-at.X, b.Position.Y-at.Y, b.Position.Z-at.Z, side) <= e.Limit
-			heard |= uint64(OneIf(near)&OneIf(mix32(b.Draw^e.Draw) >= e.Below)) << (i & 63)
+		for i := len(some) - 1; i >= 0; i-- {
+			b := &bundles[some[i]]
+			x, y, z := b.Position.X-e.At.X, b.Position.Y-e.At.Y, b.Position.Z-e.At.Z
+			d2 := float64(x*x) + float64(y*y) + float64(z*z)
+			if d2 >= direct {
+				d2 = shorter2(x, e.Side) + shorter2(y, e.Side) + shorter2(z, e.Side)
+			}
+			heard = heard<<1 | uint64(OneIf(d2 <= e.Limit)&OneIf(mix32(b.Draw^e.Draw) >= e.Below))
 		}
 		for _, place := range some {
 			dst[n] = place
