@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Every Go test, on this CPU.
+# Every Go test, on this CPU. The lint check runs go vet.
 set -euo pipefail
-go test ./...
+go test -vet=off ./...
