@@ -58,7 +58,10 @@ func (w *worker) answer(op string, body []byte) (answer []byte, err error) {
 		_, err := w.load(body)
 		return nil, err
 	case "site.start":
-		return nil, w.start(body)
+		return nil, w.show(w.start(body))
+	case "site.try":
+		_, err := w.start(body)
+		return nil, err
 	case "live.join":
 		return nil, w.live.join(body, w.models)
 	case "live.report":
@@ -81,14 +84,14 @@ func (w *worker) load(recording []byte) (*timeline.Timeline, error) {
 }
 
 // start begins a new run of the model that is open. Keys that name files keep their contents.
-func (w *worker) start(body []byte) error {
+func (w *worker) start(body []byte) (*timeline.Timeline, error) {
 	var values map[string]string
 	if err := json.Unmarshal(body, &values); err != nil {
-		return err
+		return nil, err
 	}
 	config := w.timeline.Config()
 	config.Values = values
-	return w.show(timeline.New(w.timeline.Model(), config, timeline.Options{GuardActions: true}))
+	return timeline.New(w.timeline.Model(), config, timeline.Options{GuardActions: true})
 }
 
 func (w *worker) show(tl *timeline.Timeline, err error) error {

@@ -14,10 +14,10 @@ export async function connect() {
   const [engine, recording] = await Promise.all([Engine.start("engine/"), readRecording(query.has("opened"))]);
   /** @param {Blob} file */
   const open = async (file) => engine.ask("site.open", new Uint8Array(await file.arrayBuffer()));
-  /** @param {string} keys */
-  const start = (keys) => engine.ask("site.start", new TextEncoder().encode(keys));
+  /** @param {string} op */
+  const withKeys = (op) => engine.ask(op, new TextEncoder().encode(query.get("keys") ?? ""));
   await open(recording);
-  if (query.has("keys")) await start(query.get("keys") ?? "");
+  if (query.has("keys")) await withKeys("site.start");
   dismiss();
   const { ask } = await keepInputs(engine).catch(() => engine);
 
@@ -25,7 +25,8 @@ export async function connect() {
   if (branch !== "main" && !location.hash && !query.has("opened") && !query.has("keys")) {
     history.replaceState(null, "", `#${new URLSearchParams({ branch })}`);
   }
-  // The page is built for one timeline, so another needs a new page. It is tried first, for its errors.
+  // The page is built for one timeline, so another needs a new page. It is tried first, for its errors,
+  // but not shown: this page would notice, and reload itself in place of going there.
   return {
     ask,
     async open(file) {
@@ -35,7 +36,7 @@ export async function connect() {
     },
     async start(_, config) {
       query.set("keys", JSON.stringify(config));
-      await start(JSON.stringify(config));
+      await withKeys("site.try");
       location.assign(`?${query}`);
     },
   };
