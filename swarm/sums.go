@@ -18,7 +18,7 @@ type Sums struct {
 }
 
 // Sums returns the sums over the agent's view. A spacing of 0 leaves out Crowding.
-// With [Controller.LazyPeers] it is about three times as fast as a loop over the peers.
+// With [Controller.LazyPeers] it is much faster than a loop over the peers.
 func (a *Agent) Sums(spacing float64) Sums { return a.sums(spacing, dmath.Vec3{}) }
 
 // sums starts the sum of the velocities from one of the caller's, since rounding makes the order matter.
