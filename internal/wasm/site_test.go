@@ -30,10 +30,11 @@ type program struct {
 	env       []string
 }
 
-func buildProgram(t *testing.T, source string) program {
+func buildProgram(t *testing.T, source string, flags ...string) program {
 	browsertest.Require(t)
 	p := program{t: t, path: filepath.Join(t.TempDir(), "program"), dir: t.TempDir()}
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", source, "-o", p.path).CombinedOutput(); err != nil {
+	args := append([]string{"build", "-C", source, "-o", p.path}, flags...)
+	if out, err := exec.CommandContext(t.Context(), "go", args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	return p
@@ -190,7 +191,8 @@ func TestSiteOfANewProject(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := buildProgram(t, source)
+	// Under GOFLAGS=-trimpath too, main must know its folder. This rewrite replaces Go's, and matches no file.
+	p := buildProgram(t, source, "-gcflags=-trimpath="+filepath.Join(source, "nothing"))
 	// Retick's cache is the test's own, and Go's stays the user's.
 	goCache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
 	if err != nil {

@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Every Go test, on this CPU. The lint check runs go vet.
+# Every Go test, on this CPU, and without cgo like the released command. The lint check runs go vet.
 set -euo pipefail
-go test -vet=off ./...
+CGO_ENABLED=0 go test -vet=off ./...

@@ -15,7 +15,7 @@ missing() {
   code=77
 }
 
-target "portable kernels" RETICK_SIMD=off go test -vet=off -count=1 $tests
+target "portable kernels" CGO_ENABLED=0 RETICK_SIMD=off go test -vet=off -count=1 $tests
 
 if [[ $(go env GOHOSTARCH) == amd64 ]] && grep -qsw fma /proc/cpuinfo && grep -qsw avx2 /proc/cpuinfo; then
   target "GOAMD64=v3" CGO_ENABLED=0 GOAMD64=v3 go test -vet=off $tests
@@ -26,7 +26,8 @@ fi
 if [[ $(go env GOHOSTARCH) == arm64 ]]; then
   echo "--- arm64 is this CPU"
 elif qemu=$(command -v qemu-aarch64-static || command -v qemu-aarch64); then
-  target arm64 GOARCH=arm64 go test -vet=off -exec "$qemu" $tests
+  # Built as the scans for fused operations build it.
+  target arm64 GOARCH=arm64 go test -trimpath=false -vet=off -exec "$qemu" $tests
 else
   missing "arm64 needs qemu-aarch64-static (Debian: qemu-user-static)"
 fi

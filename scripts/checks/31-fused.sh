@@ -6,7 +6,7 @@ module=$(go list -m)
 # fused PACKAGE... prints the place of each fused operation in those packages.
 fused() {
   local assembly
-  assembly=$(GOARCH=arm64 go build -gcflags=-S "$@" 2>&1) || { tail <<<"$assembly" >&2; return 1; }
+  assembly=$(GOARCH=arm64 go build -trimpath=false -gcflags=-S "$@" 2>&1) || { tail <<<"$assembly" >&2; return 1; }
   { grep -E '\bFN?M(ADD|SUB)[SD]\b' <<<"$assembly" || true; } | sed -E 's/.*\(([^()]*\.go:[0-9]+).*/\1/' | sort -u
 }
 
