@@ -41,8 +41,7 @@ type Page struct {
 	allowed []string
 }
 
-// New opens an empty window of 1000 by 640 pixels, which closes when the test ends. Make the
-// test's server first, so that it outlives the window.
+// New opens an empty window of 1000 by 640 pixels, which closes when the test ends.
 func New(t testing.TB) *Page {
 	t.Helper()
 	Require(t)
@@ -56,7 +55,8 @@ func New(t testing.TB) *Page {
 	go func() {
 		defer close(heard)
 		for m, err := range messages {
-			if err == nil && (m.Type == chromedp.ConsoleError || m.IsException()) {
+			// Once the test has ended, its servers may close before the window does.
+			if err == nil && t.Context().Err() == nil && (m.Type == chromedp.ConsoleError || m.IsException()) {
 				p.mu.Lock()
 				p.errors = append(p.errors, fmt.Sprintf("%v (%s:%d)", m, m.URL, m.Line+1))
 				p.mu.Unlock()
