@@ -155,6 +155,7 @@ func TestSiteOfABuiltInModelOrARecording(t *testing.T) {
 	swarm := p.status("run", "swarm", "--set", "num_agents=50", "--steps", "30", "--record", "swarm.retick")
 	fork := p.status("fork", "swarm.retick", "--step", "10", "--name", "lossy", "--set", "seed=5", "--steps", "5")
 	page.Choose(filepath.Join(p.dir, "swarm.retick"))
+	page.Wait(`location.search.includes("opened") && document.body.dataset.settled === "true"`)
 	page.WaitText("#model", "swarm")
 	page.Click("#last")
 	awaitState(page, swarm.Step, swarm.Hash)

@@ -14,7 +14,7 @@ import (
 // Spot waits for an element to be shown, and returns the pixel at the given fractions of its width and height.
 func (p *Page) Spot(selector string, across, down float64) (x, y float64) {
 	p.t.Helper()
-	p.Wait(query(selector) + "?.checkVisibility()")
+	p.Wait(query(selector) + "?.checkVisibility() && !" + query(selector) + `.closest("[inert]")`)
 	box := p.Eval(`((e) => {
 		e.scrollIntoView({block: "nearest"});
 		const r = e.getBoundingClientRect();

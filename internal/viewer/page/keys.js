@@ -122,7 +122,7 @@ export function mountKeys(view, driver, stage) {
     if (key === "Escape" && inField) return abandon(target);
     const chord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     const binding = all.find(({ keys }) => keys.includes(key.toUpperCase()));
-    if (!binding || chord || belongsToControl(event, tabbed)) return;
+    if (!binding || chord || byId("viewer").inert || belongsToControl(event, tabbed)) return;
     event.preventDefault();
     if (inField) target.blur();
     binding.run(binding.keys.indexOf(key.toUpperCase()), event);

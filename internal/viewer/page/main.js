@@ -49,7 +49,11 @@ async function showViewer(link) {
     keepUp(view, player);
   }
   writeAddress(view);
-  view.watch(() => publish(view));
+  view.watch(() => {
+    // Going to the address would have undone an earlier click.
+    byId("viewer").inert = false;
+    publish(view);
+  });
   view.changed();
 }
 
