@@ -27,6 +27,7 @@ type arrivals struct {
 type Listener struct {
 	places []int32
 	held   []Held
+	marks  []uint64 // a bit for each place, all 0 between uses
 }
 
 // arrive lays out the slot of that age.
@@ -111,7 +112,7 @@ func (r *Radio) arrived(l *Listener, agent int32, meter bool) []int32 {
 	l.places = sized(l.places, len(row)+kernel.Slack)
 	places := ear.Hear(l.places, r.bundles, row)
 	if r.Obstacles != nil {
-		places = r.unblocked(place, places)
+		places = r.unblocked(l, place, places)
 	}
 	if len(due.stations) == 0 {
 		return places

@@ -15,14 +15,11 @@ type cuts struct {
 	account neighbors.Account
 	slots   []slotCuts // by step, modulo the number of slots
 
-	// These are a linked list for each receiver of the slot that is due, if its cuts are known. They go
-	// by place in the arriving index, so that neighbours' lists share cache lines.
-	known  bool
-	first  []int32 // 0 ends a list
-	hidden []hidden
+	// If the cuts of the slot that is due are known, hidden[first[r]:first[r+1]] are the senders that r cannot hear.
+	// All go by place in the arriving index, so that receivers read them in order.
+	known               bool
+	first, hidden, ends []int32
 }
-
-type hidden struct{ sender, next int32 }
 
 type slotCuts struct {
 	sentAt int64 // 0 if there are none
@@ -62,7 +59,7 @@ func (c *cuts) forget() {
 
 func (r *Radio) dropCuts() {
 	c := &r.cuts
-	c.slots, c.known, c.first, c.hidden = nil, false, nil, nil
+	c.slots, c.known, c.first, c.hidden, c.ends = nil, false, nil, nil, nil
 	for i := range r.workers {
 		r.workers[i].cuts = nil
 	}
@@ -76,33 +73,53 @@ func (c *cuts) link(sentAt int64, index *neighbors.Index) {
 	}
 	pairs := c.slots[sentAt%int64(len(c.slots))].pairs
 	points, _ := index.Sorted()
-	if !neighbors.Grow(&c.account, &c.first, len(points)) || !neighbors.Grow(&c.account, &c.hidden, 2*len(pairs)+1) {
+	n := 2 * len(pairs)
+	if !neighbors.Grow(&c.account, &c.first, len(points)+1) || !neighbors.Grow(&c.account, &c.hidden, n) || !neighbors.Grow(&c.account, &c.ends, n) {
 		_ = c.account.Refusal()
 		return
 	}
-	c.known, c.first, c.hidden = true, c.first[:len(points)], c.hidden[:2*len(pairs)+1]
-	clear(c.first)
+	first, hidden, ends := c.first[:len(points)+1], c.hidden[:n], c.ends[:n]
+	c.known, c.first, c.hidden = true, first, hidden
 	for i, pair := range pairs { // A pass of its own, so that these scattered reads overlap.
-		c.hidden[2*i+1].sender, _ = index.Row(int(pair[0]))
-		c.hidden[2*i+2].sender, _ = index.Row(int(pair[1]))
+		ends[2*i], _ = index.Row(int(pair[0]))
+		ends[2*i+1], _ = index.Row(int(pair[1]))
 	}
-	for i := int32(1); int(i) < len(c.hidden); i += 2 {
-		a, b := &c.hidden[i], &c.hidden[i+1]
-		a.next, b.next = c.first[b.sender], c.first[a.sender]
-		c.first[b.sender], c.first[a.sender] = i, i+1
+	clear(first)
+	for _, receiver := range ends {
+		first[receiver]++
+	}
+	var total int32
+	for i, count := range first {
+		total += count
+		first[i] = total
+	}
+	for i, receiver := range ends {
+		first[receiver]--
+		hidden[first[receiver]] = ends[i^1]
 	}
 }
 
 // unblocked drops the blocked senders from the places that the receiver at that place has heard.
-func (r *Radio) unblocked(receiver int32, heard []int32) []int32 {
+func (r *Radio) unblocked(l *Listener, receiver int32, heard []int32) []int32 {
 	c := &r.cuts
 	if !c.known {
 		return slices.DeleteFunc(heard, func(sender int32) bool { return r.blocks(r.due.slot, r.bundles[sender].ID, r.bundles[receiver].ID) })
 	}
-	for entry := c.first[receiver]; entry != 0; entry = c.hidden[entry].next {
-		if i := slices.Index(heard, c.hidden[entry].sender); i >= 0 {
-			heard = append(heard[:i], heard[i+1:]...)
-		}
+	hidden := c.hidden[c.first[receiver]:c.first[receiver+1]]
+	if len(hidden) == 0 {
+		return heard
 	}
-	return heard
+	l.marks = sized(l.marks, len(c.first)/64+1)
+	marks, n := l.marks, 0
+	for _, sender := range hidden {
+		marks[sender>>6] |= 1 << (sender & 63)
+	}
+	for _, sender := range heard {
+		heard[n] = sender
+		n += int(^marks[sender>>6] >> (sender & 63) & 1)
+	}
+	for _, sender := range hidden {
+		marks[sender>>6] = 0
+	}
+	return heard[:n]
 }
