@@ -138,6 +138,12 @@ func swarmFootprint(r *report) error {
 		if err != nil {
 			return err
 		}
+		// A pool of scratch memory fills once on each core, and again after a collection.
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+		runtime.GC()
+		if err := running.run(1); err != nil {
+			return err
+		}
 		const steps = 200
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
