@@ -49,7 +49,3 @@ require (
 	golang.org/x/tools v0.52.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
-
-// Only huma's adapter for Fiber needs this, and we do not build that. "go doc" fails unless it can look up
-// every module in the graph, and not every proxy has this one.
-exclude github.com/gofiber/schema v1.9.0

@@ -98,9 +98,14 @@ func modelName(folder string) string {
 
 var (
 	goLine      = regexp.MustCompile(`(?m)^go \S+`)
-	exclusion   = regexp.MustCompile(`(?m)^exclude \S+ v\S+`)
 	requirement = regexp.MustCompile(`(?m)^(?:require |\t)(\S+ v\S+)`)
 )
+
+// exclusion cannot stand in the engine's own go.mod, which "go install" would then refuse.
+const exclusion = `
+// "go doc" looks up every module in the graph, and not every proxy has this one. Retick does not build it.
+exclude github.com/gofiber/schema v1.9.0
+`
 
 // goMod lists all of the engine's requirements, so that the project builds without "go mod tidy".
 func goMod(name string) string {
@@ -111,11 +116,7 @@ func goMod(name string) string {
 	for _, match := range requirement.FindAllStringSubmatch(engine, -1) {
 		fmt.Fprintf(&b, "\t%s // indirect\n", match[1])
 	}
-	b.WriteString(")\n")
-	for _, line := range exclusion.FindAllString(engine, -1) { // Go heeds only those of the main module.
-		fmt.Fprintf(&b, "\n%s\n", line)
-	}
-	return b.String()
+	return b.String() + ")\n" + exclusion
 }
 
 func mustRead(embedded fs.FS, name string) []byte {

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	gridmodel "github.com/retick/retick/internal/project/scaffold/templates/grid"
 	plainmodel "github.com/retick/retick/internal/project/scaffold/templates/plain"
 	swarmmodel "github.com/retick/retick/internal/project/scaffold/templates/swarm"
+	"github.com/retick/retick/internal/project/source"
 	"github.com/retick/retick/internal/testkit"
 	"github.com/retick/retick/sim"
 )
@@ -62,9 +64,11 @@ func TestOneMoreRabbitChangesNoneFarAway(t *testing.T) {
 	}
 }
 
-// "go doc" looks up every module that a project does not exclude.
-func TestAProjectExcludesWhatTheEngineDoes(t *testing.T) {
+func TestOnlyAProjectExcludesModules(t *testing.T) {
 	if mod := goMod("m"); !strings.Contains(mod, "\nexclude github.com/gofiber/schema ") {
-		t.Error(mod)
+		t.Errorf("go doc needs an exclusion in %s", mod)
+	}
+	if found := regexp.MustCompile(`(?m)^(exclude|replace)\b.*`).Find(mustRead(source.FS(), "go.mod")); found != nil {
+		t.Errorf("go install refuses a module with %q", found)
 	}
 }
