@@ -73,9 +73,9 @@ func BadKey(key, format string, args ...any) error {
 // Param returns the parameter with that key, which may be one of a table's [Param.Cells].
 // For any other key the error suggests the nearest.
 func (d Description) Param(key string) (Param, error) {
-	for _, p := range d.Params {
-		if p.Key == key {
-			return p, nil
+	for i := range d.Params {
+		if d.Params[i].Key == key {
+			return d.Params[i], nil
 		}
 	}
 	var keys []string

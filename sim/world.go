@@ -128,11 +128,23 @@ func (w *world[P, S]) Warnings() (warnings []string) {
 	return append(slices.Clip(warnings), *w.idle...)
 }
 
+// presumeNoneIdle spares a new world the search if it was given no key that could be idle. In a tiny run that search is a tenth of the time.
+func (w *world[P, S]) presumeNoneIdle() {
+	for i := range w.desc.Params {
+		if p := &w.desc.Params[i]; p.canIdle() && w.saved.context.config.Values[p.Key] != "" {
+			return
+		}
+	}
+	w.idle = new([]string)
+}
+
+func (p *Param) canIdle() bool { return p.Optional && len(p.Needs) > 0 }
+
 // idleKeys warns of each optional key that is off its default, yet does nothing in this run.
 func (w *world[P, S]) idleKeys() (warnings []string) {
 	var values map[string]string
 	for _, p := range w.desc.Params {
-		if !p.Optional || len(p.Needs) == 0 {
+		if !p.canIdle() {
 			continue
 		}
 		if values == nil {
