@@ -131,6 +131,14 @@ func exercise(p program, model ...string) *browsertest.Page {
 
 func TestSiteOfABuiltInModelOrARecording(t *testing.T) {
 	p := buildProgram(t, "../../cmd/retick")
+	swarm := p.status("run", "swarm", "--set", "num_agents=50", "--steps", "30", "--record", "swarm.retick")
+	fork := p.status("fork", "swarm.retick", "--step", "10", "--name", "lossy", "--set", "seed=5", "--steps", "5")
+	scene := []string{
+		"swarm", "--set", "dims=2", "--set", "bound=200", "--set", "comm_channel=shared", "--set", "comm_range=120",
+		"--set", "kinds=" + absolute(t, "../viewer/testdata/kinds.csv"), "--set", "obstacles=" + absolute(t, "../../examples/relay/town.csv"),
+	}
+	// These servers must outlive the window, so they come first.
+	lossySite, sceneSite := p.publish("swarm.retick@lossy"), p.publish(scene...)
 	page := exercise(p, "fish", "--set", "width=120", "--set", "height=120", "--set", "fish=60")
 
 	// A reload keeps the click, and so does the address in another window. Without the click it says so.
@@ -152,25 +160,19 @@ func TestSiteOfABuiltInModelOrARecording(t *testing.T) {
 	page.Enter("#fixed-keys [name=fish]", "7")
 	awaitState(page, 0, p.status("run", "fish", "--set", "width=120", "--set", "height=120", "--set", "fish=7", "--steps", "0").Hash)
 
-	swarm := p.status("run", "swarm", "--set", "num_agents=50", "--steps", "30", "--record", "swarm.retick")
-	fork := p.status("fork", "swarm.retick", "--step", "10", "--name", "lossy", "--set", "seed=5", "--steps", "5")
 	page.Choose(filepath.Join(p.dir, "swarm.retick"))
 	page.Wait(`location.search.includes("opened") && document.body.dataset.settled === "true"`)
 	page.WaitText("#model", "swarm")
 	page.Click("#last")
 	awaitState(page, swarm.Step, swarm.Hash)
 
-	page.Go(p.publish("swarm.retick@lossy"))
+	page.Go(lossySite)
 	page.Wait(`document.body.dataset.branch === "lossy"`)
 	page.Click("#last")
 	awaitState(page, fork.Step, fork.Hash)
 
 	// A scene's tables go with it, also into a new run.
-	scene := []string{
-		"swarm", "--set", "dims=2", "--set", "bound=200", "--set", "comm_channel=shared", "--set", "comm_range=120",
-		"--set", "kinds=" + absolute(t, "../viewer/testdata/kinds.csv"), "--set", "obstacles=" + absolute(t, "../../examples/relay/town.csv"),
-	}
-	page.Go(p.publish(scene...))
+	page.Go(sceneSite)
 	page.WaitText("#legend", "jammer's reach")
 	page.Click("#tabs [value=parameters]")
 	page.Enter("#filter", "bound")

@@ -41,7 +41,8 @@ type Page struct {
 	allowed []string
 }
 
-// New opens an empty window of 1000 by 640 pixels, which closes when the test ends.
+// New opens an empty window of 1000 by 640 pixels, which closes when the test ends. Make the
+// test's server first, so that it outlives the window.
 func New(t testing.TB) *Page {
 	t.Helper()
 	Require(t)
@@ -55,8 +56,7 @@ func New(t testing.TB) *Page {
 	go func() {
 		defer close(heard)
 		for m, err := range messages {
-			// Once the test has ended, its servers may close before the window does.
-			if err == nil && t.Context().Err() == nil && (m.Type == chromedp.ConsoleError || m.IsException()) {
+			if err == nil && (m.Type == chromedp.ConsoleError || m.IsException()) {
 				p.mu.Lock()
 				p.errors = append(p.errors, fmt.Sprintf("%v (%s:%d)", m, m.URL, m.Line+1))
 				p.mu.Unlock()
