@@ -206,6 +206,5 @@ func (m *model[P, S]) New(config Config) (World, error) {
 			return nil, err
 		}
 	}
-	w.presumeNoneIdle()
 	return w, nil
 }

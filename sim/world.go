@@ -27,6 +27,8 @@ type world[P, S any] struct {
 	saved saved[P, S]
 	// idle caches idleKeys, which a server asks for after every step. It is nil once a key may have changed.
 	idle *[]string
+	// rekeyed says that a key may differ from the config.
+	rekeyed bool
 }
 
 func (w *world[P, S]) State() any { return &w.saved }
@@ -41,7 +43,7 @@ func (w *world[P, S]) Step(inputs []Input) error {
 		return w.advance(inputs)
 	}
 	c := &w.saved.context
-	w.idle = nil
+	w.idle, w.rekeyed = nil, true
 	params, seed, cells := c.Params, c.Seed, c.cells
 	err := w.setKeys(inputs)
 	if err == nil {
@@ -81,7 +83,7 @@ func (w *world[P, S]) advance(inputs []Input) error {
 }
 
 func (w *world[P, S]) Restored() error {
-	w.idle = nil
+	w.idle, w.rekeyed = nil, true
 	c := &w.saved.context
 	if c.Step < 0 {
 		return fmt.Errorf("the step is %d", c.Step)
@@ -128,23 +130,11 @@ func (w *world[P, S]) Warnings() (warnings []string) {
 	return append(slices.Clip(warnings), *w.idle...)
 }
 
-// presumeNoneIdle spares a new world the search if it was given no key that could be idle. In a tiny run that search is a tenth of the time.
-func (w *world[P, S]) presumeNoneIdle() {
-	for i := range w.desc.Params {
-		if p := &w.desc.Params[i]; p.canIdle() && w.saved.context.config.Values[p.Key] != "" {
-			return
-		}
-	}
-	w.idle = new([]string)
-}
-
-func (p *Param) canIdle() bool { return p.Optional && len(p.Needs) > 0 }
-
 // idleKeys warns of each optional key that is off its default, yet does nothing in this run.
 func (w *world[P, S]) idleKeys() (warnings []string) {
 	var values map[string]string
 	for _, p := range w.desc.Params {
-		if !p.canIdle() {
+		if !p.Optional || len(p.Needs) == 0 || !w.rekeyed && w.saved.context.config.Values[p.Key] == "" {
 			continue
 		}
 		if values == nil {
